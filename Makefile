@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+UV := .tools/bin/uv
+
+.PHONY: run test check install
+
+run: install ## Serve on http://127.0.0.1:8000; pass flags with ARGS="--port 9000"
+	$(BIN)/rollwarden serve $(ARGS)
+
+test: install ## Run the test suite
+	$(BIN)/pytest -n 2 $(ARGS)
+
+check: install ## Lint, types and import direction
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	touch $@
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet 'uv>=0.9,<1'

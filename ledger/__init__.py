@@ -1,0 +1,1 @@
+"""Verifiable dice and the tamper-evident log. Pure: no database and no web."""

@@ -1,0 +1,113 @@
+"""What the engine is handed, and what it hands back.
+
+A command is played in two steps. `engine.read` turns typed text into a parsed command, in which opaque ids stand for
+every name. `engine.resolve` plays the parsed command, and never sees a name, label or reason. Only the second step is
+replayed from the log, so a person's text can be erased while their games still verify.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from rules.limits import Limits
+
+#: JSON without floats.
+Json = Any
+
+
+class State(Protocol):
+    """One game's state: JSON texts under short keys. A command reads a few keys, however long the game is."""
+
+    def get(self, key: str, /) -> str | None: ...
+
+
+class Directory(Protocol):
+    """The words behind a game's opaque ids."""
+
+    def text(self, key: str, /) -> str | None:
+        """What a `Reading.texts` stored under `key`. For a person's id, that is their forum name."""
+
+    def names(self) -> Mapping[str, str]:
+        """The names of this game's characters, by id."""
+
+    def person(self, name: str, /) -> str | None:
+        """The id of the person whom `@name` means."""
+
+    def may_join(self, thread: str, /) -> bool:
+        """Whether the poster may make their thread a part of the game of that thread."""
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """All that a command's result depends on, besides the state and the dice. It is logged with the command."""
+
+    #: The poster's opaque id. It starts with "p"; a character's id starts with "c" and a digit.
+    author: str
+    #: Whether the configuration makes the poster a master. Appointed masters are in the state.
+    master: bool
+    thread: str
+    post: str
+    #: The forum's time of the post's creation, and of the version that brought this command, in microseconds.
+    written: int
+    at: int
+    #: Rises from post to post, and orders posts with the same `written`.
+    order: int
+    #: The command was added by an edit.
+    edited: bool = False
+    #: The post is a whisper in a public thread: like a secret roll, it may change nothing but the roll counter.
+    whisper: bool = False
+    #: The forum's defaults, which hold until a master types `game`.
+    system: str | None = None
+    lang: str | None = None
+    options: Mapping[str, int | str] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
+    #: How many dice the post's earlier commands asked for.
+    dice_asked: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    #: The parsed command, as it is logged. It holds no name, label or reason.
+    command: Mapping[str, Json]
+    #: New words for the directory: a new character's name under its id, anything else under a key with a "/" in it.
+    texts: Mapping[str, str] = field(default_factory=dict)
+    #: A label typed after the command.
+    label: str | None = None
+
+
+class Outcome(Protocol):
+    """A frozen, typed result, with all that its wording needs."""
+
+    def fields(self, name: Callable[[str], str]) -> dict[str, Json]:
+        """The public outcome fields. `name` gives a character's name in a reply, and leaves its id for the log."""
+
+
+@dataclass(frozen=True, slots=True)
+class FightStatus:
+    #: Fights count from 1 in each game.
+    number: int
+    thread: str
+    state: str
+
+
+@dataclass(frozen=True, slots=True)
+class Resolution:
+    outcome: Outcome
+    #: The new state: each key that changed, with None for one that is gone. Empty for a read-only command.
+    changes: Mapping[str, str | None] = field(default_factory=dict)
+    #: The roll's number in its game, if it has one.
+    roll: int | None = None
+    #: How many dice the command asked for, before rerolls and explosions.
+    dice_asked: int = 0
+    #: A secret roll. It always has a number, and its `changes` are exactly those of `engine.skip_sealed`.
+    secret: bool = False
+    #: The fight that the command changed, as it now stands.
+    fight: FightStatus | None = None
+    #: The person who is now a master of this game.
+    appoints: str | None = None
+    #: The thread whose game this thread now belongs to.
+    joins: str | None = None
+    #: The numbers of earlier rolls that the command opens, reads again or strikes.
+    reveals: int | None = None
+    corrects: tuple[int, ...] = ()
+    voids: tuple[int, ...] = ()

@@ -1,0 +1,1 @@
+"""Storage, adjudication, delivery, audit, wording, web pages and configuration."""

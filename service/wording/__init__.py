@@ -1,0 +1,1 @@
+"""Everything that Rollwarden says to players, in their game's language."""

@@ -1,0 +1,1 @@
+"""Talking to forums: receiving posts, sending replies, and the markup of both."""

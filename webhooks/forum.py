@@ -1,0 +1,81 @@
+"""What the service asks of a forum's adapter."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from marshmallow import Schema
+
+from webhooks.errors import Unauthenticated
+from webhooks.markup.dialects import Dialect
+from webhooks.posts import Page, PostEvent, Reply, Sent
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One line of `rollwarden doctor`."""
+
+    subject: str
+    ok: bool
+    detail: str
+    #: How to mend it.
+    remedy: str = ""
+
+
+class Forum:
+    """The defaults describe a forum that can be neither heard nor asked; an adapter overrides what its forum offers.
+
+    Methods that reach the forum raise `TemporaryError` or `PermanentError`, and nothing else. They may be called from
+    several threads, and never inside a database transaction.
+    """
+
+    #: The kind's own keys in `[forums.NAME]`. Values written as "env:NAME" arrive resolved.
+    settings_schema: ClassVar[type[Schema]] = Schema
+    #: Whether `catch_up`, `read_thread` and `find_reply` can see the forum's posts.
+    readable: ClassVar[bool] = False
+    #: Whether posts arrive at `/hooks/NAME`, not from Rollwarden's own pages.
+    has_webhooks: ClassVar[bool] = True
+
+    dialect: Dialect
+    #: The longest reply, in UTF-16 code units.
+    max_length: int = 32_000
+    #: Seconds between two replies, and how many may be under way at once.
+    pace: float = 0.0
+    parallel: int = 1
+    #: Seconds between two passes of catch-up; 0 for none.
+    poll_interval: float = 0.0
+    bot_user_id: str | None = None
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        """`settings` is what `settings_schema` loaded. Makes no request."""
+        self.settings = settings
+
+    def receive(self, headers: Mapping[str, str], body: bytes) -> list[PostEvent]:
+        """Authenticates and parses a webhook, without any request. Raises `Unauthenticated` or `Malformed`."""
+        raise Unauthenticated("this forum takes no webhooks")
+
+    def complete(self, event: PostEvent) -> PostEvent | None:
+        """Fills in what an incomplete event lacks; None when there is no such post to roll."""
+        return event
+
+    def send(self, reply: Reply) -> Sent:
+        return Sent()
+
+    def find_reply(self, reply: Reply) -> Sent | None:
+        """A post by the bot whose text holds `reply.marker`, if there is one."""
+        return None
+
+    def catch_up(self, cursor: dict[str, Any] | None, since: int) -> Page:
+        """One step, of a few requests at most, through the posts written at `since` or later, oldest first."""
+        return Page((), {})
+
+    def read_thread(self, thread_id: str) -> Iterator[PostEvent]:
+        """Every post that the thread shows now, the bot's too, with its raw text. For `rollwarden audit`."""
+        return iter(())
+
+    def diagnose(self) -> list[Finding]:
+        return []
+
+    def instructions(self, hook_url: str) -> str:
+        """What to enter in the forum's admin panel."""
+        return ""

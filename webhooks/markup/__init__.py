@@ -1,0 +1,1 @@
+"""Reading roll tags out of posts, and writing replies in a forum's markup."""
