@@ -49,6 +49,10 @@ class Forum:
     def __init__(self, settings: Mapping[str, Any]) -> None:
         """`settings` is what `settings_schema` loaded. Makes no request."""
         self.settings = settings
+        self.bot_user_id = settings.get("bot_user_id")
+        self.max_length = settings.get("max_length", self.max_length)
+        self.pace = settings.get("pace", self.pace)
+        self.poll_interval = settings.get("poll_interval", self.poll_interval)
 
     def receive(self, headers: Mapping[str, str], body: bytes) -> list[PostEvent]:
         """Authenticates and parses a webhook, without any request. Raises `Unauthenticated` or `Malformed`."""

@@ -1,0 +1,1 @@
+"""The generic protocol, for any forum that can be given a small bridge."""
