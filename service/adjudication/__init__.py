@@ -1,0 +1,1 @@
+"""From a waiting post to game state, log entries and a reply, in one commit."""

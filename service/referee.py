@@ -1,0 +1,114 @@
+"""Plays a post's tags through the rules, one after the other. The worker and `play` share this."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from rules import engine
+from rules.contract import Context, Directory, Reading, Resolution, State
+from rules.dice import Dice
+from rules.refusal import Refusal
+from service.wording.scene import Surroundings
+from webhooks.markup.document import Block
+from webhooks.markup.tags import Tag
+
+COMMANDS_PER_POST = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    """A result as people see it, kept for its receipt and for the day when a secret roll is revealed."""
+
+    #: Its fields in the generic protocol, with nothing sealed.
+    fields: dict[str, Any]
+    blocks: list[Block]
+
+
+class Game(State, Directory, Surroundings, Protocol):
+    def commit(self, author: str, reading: Reading, resolution: Resolution) -> None:
+        """Makes an accepted command's changes visible to the next command."""
+
+    def sealed_roll(self, number: int, /) -> Shown: ...
+
+
+class ServiceRefusal(Refusal):
+    """Refused before the rules saw the command."""
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    tag: Tag
+    refusal: Refusal
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    tag: Tag
+    context: Context
+    reading: Reading
+    resolution: Resolution
+    #: Sides and face of each die, in order.
+    dice: tuple[tuple[int, int], ...]
+
+    @property
+    def label(self) -> str | None:
+        return self.tag.label or self.reading.label
+
+
+Result = Accepted | Refused
+
+
+@dataclass(slots=True)
+class _Recorded:
+    source: Dice
+    drawn: list[tuple[int, int]] = field(default_factory=list)
+
+    def roll(self, sides: int) -> int:
+        face = self.source.roll(sides)
+        self.drawn.append((sides, face))
+        return face
+
+
+def referee(
+    tags: Sequence[Tag],
+    game: Game,
+    context: Context,
+    dice_for: Callable[[int], Dice],
+    barred: Mapping[int, ServiceRefusal],
+) -> Iterator[Result]:
+    """A result for each tag. `dice_for` and `barred` go by a tag's position in `tags`."""
+    for position, tag in enumerate(tags):
+        if position in barred:
+            yield Refused(tag, barred[position])
+            continue
+        result = _play(tag, game, context, _Recorded(dice_for(position)))
+        if isinstance(result, Accepted):
+            game.commit(context.author, result.reading, result.resolution)
+            context = replace(context, dice_asked=context.dice_asked + result.resolution.dice_asked)
+        yield result
+
+
+def within_limit(tags: Sequence[Tag], limit: int) -> tuple[Sequence[Tag], dict[int, ServiceRefusal]]:
+    """A post with too many commands gets one refusal, and none of them is played."""
+    if len(tags) <= limit:
+        return tags, {}
+    return [Tag("", None, None)], {0: ServiceRefusal("too-many-commands", count=len(tags), limit=limit)}
+
+
+def _play(tag: Tag, game: Game, context: Context, dice: _Recorded) -> Result:
+    if tag.fault:
+        return Refused(tag, ServiceRefusal("unclosed", _closed(tag)))
+    try:
+        reading = engine.read(tag.command, game, context, game)
+        resolution = engine.resolve(game, reading.command, context, dice)
+    except Refusal as refusal:
+        if dice.drawn:
+            # A refusal after a look at the dice would let a player try again for free.
+            raise RuntimeError(f"the rules refused ({refusal.code}) after drawing a die") from refusal
+        return Refused(tag, refusal)
+    return Accepted(tag, context, reading, resolution, tuple(dice.drawn))
+
+
+def _closed(tag: Tag) -> str:
+    """What an unclosed tag probably meant, or else an example."""
+    return tag.command if 0 < len(tag.command) <= 40 else "1d20"

@@ -1,0 +1,80 @@
+"""What the schemas of configuration and scenario files share."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, pre_load, validate
+
+from rules import engine
+from rules.refusal import Refusal
+from service.problems import Problem
+from service.wording.refusals import explain
+from service.wording.scene import PostFacts, Scene
+from service.wording.speech import LANGUAGES, Speech
+from webhooks.markup.render import plain
+
+
+class Strict(Schema):
+    """Names an unknown key, with the known one that was probably meant."""
+
+    @pre_load
+    def _refuse_unknown(self, data: Any, **_: Any) -> Any:
+        if not isinstance(data, Mapping):
+            raise ValidationError("Must be a table.")
+        known = [field.data_key or name for name, field in self.load_fields.items()]
+        if unknown := {key: [unknown_key(key, known)] for key in data if key not in known}:
+            raise ValidationError(unknown)
+        return data
+
+
+class GameDefaults(Strict):
+    system = fields.String()
+    lang = fields.String(validate=validate.OneOf(LANGUAGES))
+    options = fields.Dict(keys=fields.String())
+
+
+def unknown_key(key: str, known: list[str]) -> str:
+    if close := get_close_matches(key.strip().lower(), known, 1):
+        return f"Unknown setting. Did you mean {close[0]}?"
+    return f"Unknown setting. Known here: {', '.join(sorted(known))}."
+
+
+def load(schema: Schema, data: Any, where: str = "") -> dict[str, Any]:
+    """Raises a `Problem` that names every bad key."""
+    try:
+        loaded: dict[str, Any] = schema.load(data)
+    except ValidationError as error:
+        raise Problem("\n".join(_flatten(error.messages, where))) from error
+    return loaded
+
+
+def check_rules(system: str | None, lang: str | None, options: Mapping[str, Any], where: str) -> None:
+    for key, checked in (("system", {}), ("options", options)):
+        try:
+            engine.check_defaults(system, lang, checked)
+        except Refusal as refusal:
+            raise Problem(f"{where}.{key}: {plain(explain(refusal, Scene(Speech('en'), _NoGame())))}") from refusal
+
+
+def _flatten(messages: Any, where: str) -> Iterator[str]:
+    if isinstance(messages, Mapping):
+        for key, inner in messages.items():
+            step = "" if key == "_schema" else f"[{key + 1}]" if isinstance(key, int) else f".{key}"
+            yield from _flatten(inner, (where + step).lstrip("."))
+    else:
+        yield f"{where}: {' '.join(map(str, messages))}"
+
+
+class _NoGame:
+    def name(self, id: str, /) -> str:
+        return id
+
+    def text(self, key: str, /) -> str | None:
+        return None
+
+    def post(self, post: str, /) -> PostFacts:
+        return PostFacts()
+
+    def report_url(self, fight: int, /) -> str | None:
+        return None

@@ -1,0 +1,1 @@
+"""The database: its tables, transactions, leases and migrations."""

@@ -1,0 +1,76 @@
+"""What the service itself tells a thread: edits, deletions, sealed rolls, limits and the line of evidence."""
+
+from collections.abc import Sequence
+
+from rules.refusal import Refusal
+from service.wording.speech import N_, Speech
+from webhooks.markup.document import Block, Bullets, Code, Emphasis, Fold, Inline, Link, Paragraph, Strong
+
+_CAUSES = {
+    "unclosed": N_("This tag is never closed, so nothing was rolled."),
+    "too-many-commands": N_(
+        "Too many commands in one post: {count}, and the limit is {limit}. None was played. Spread them over several "
+        "posts."
+    ),
+    "too-fast": N_("Too many commands in one minute: the limit is {limit}. Wait a moment, then post it again."),
+    "other-editor": N_("Someone other than the post's author added this tag, so it does not count."),
+    "from-the-future": N_(
+        "The forum dates this post more than five minutes ahead, so it cannot be rolled fairly. Ask the admin to check "
+        "the forum's clock."
+    ),
+    "failed": N_(
+        "Rollwarden failed on this post, and nothing in it counts. Post it again, and tell the admin if it fails again."
+    ),
+}
+
+
+def explain(refusal: Refusal, speech: Speech) -> Inline:
+    return speech.say(_CAUSES[refusal.code], **refusal.details)
+
+
+def added_by_edit(speech: Speech) -> Inline:
+    return speech.say("Added by an edit:")
+
+
+def cut_short(speech: Speech) -> Block:
+    return Paragraph((Emphasis(speech.say("The rest does not fit in one post. It counts, and it is in the log.")),))
+
+
+def sealed_stub(speech: Speech, who: str, roll: int) -> Block:
+    return Paragraph(
+        (
+            ("🔒 ", speech.say("{who} · secret roll {number}", who=Strong(who), number=roll)),
+            speech.say("The result is sealed in the log until a master reveals it."),
+        )
+    )
+
+
+def tags_changed(speech: Speech, who: str) -> Inline:
+    return "✏️ ", speech.say(
+        "An edit changed or removed a tag in a post by {who}. Nothing in that edit was rolled. What stands:",
+        who=Strong(who),
+    )
+
+
+def post_deleted(speech: Speech, who: str) -> Inline:
+    return "🗑️ ", speech.say("A post by {who} was deleted. What stands:", who=Strong(who))
+
+
+def standing_command(speech: Speech, command: str, roll: int | None, total: int | None, receipt: str) -> Inline:
+    line: list[Inline] = [Code(command), " "] if command else []
+    if total is not None:
+        line += ["= ", Strong(str(total)), " "]
+    link = speech.say("receipt") if roll is None else speech.say("roll {number}", number=roll)
+    return (*line, "(", Link(link, receipt), ")")
+
+
+def what_stands(notice: Inline, commands: Sequence[Inline]) -> list[Block]:
+    return [Paragraph((notice,)), Bullets(tuple(commands))]
+
+
+def nothing_rolled(speech: Speech) -> Inline:
+    return speech.say("The answer already given. To roll something else, write a new post.")
+
+
+def evidence(speech: Speech, marker: str, line: str) -> Block:
+    return Fold(speech.words("Proof"), (Code(line), " ", marker))

@@ -1,0 +1,153 @@
+"""A whole reply: a post's results for people, fitted to the forum, and as the generic protocol's `results`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rules import engine
+from rules.contract import Context
+from service.referee import Accepted, Game, Refused, Result, ServiceRefusal, Shown
+from service.wording import notices
+from service.wording.outcomes import describe, guidance
+from service.wording.refusals import explain
+from service.wording.scene import Detail, Scene
+from service.wording.speech import Speech
+from webhooks.markup.dialects import Dialect
+from webhooks.markup.document import Block, Code, Emphasis, Inline, Link, Paragraph, Strong, Typed, joined
+from webhooks.markup.render import plain, render
+
+#: A refused command or a label is repeated up to this length; the post itself has the rest.
+ECHO = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """The results of one version of a post, in the game as they left it."""
+
+    results: Sequence[Result]
+    game: Game
+    context: Context
+    who: str
+    #: Addresses of receipts, by position in `results`.
+    receipts: Mapping[int, str] = field(default_factory=dict)
+
+    @property
+    def speech(self) -> Speech:
+        return Speech(engine.language(self.game, self.context))
+
+    def text(self, dialect: Dialect, room: int) -> str:
+        return fit(self._blocks, dialect, room, notices.cut_short(self.speech))
+
+    def fields(self) -> list[dict[str, Any]]:
+        listed = [self._public_fields(result) for result in self.results]
+        for position, receipt in self.receipts.items():
+            listed[position]["receipt"] = receipt
+        return listed
+
+    def shown(self, result: Accepted) -> Shown:
+        return Shown(self._open_fields(result), self._describe(result, Scene(self.speech, self.game, Detail.WHOLE)))
+
+    def _blocks(self, detail: Detail) -> list[Block]:
+        scene = Scene(self.speech, self.game, detail)
+        blocks: list[Block] = []
+        if self.context.edited:
+            blocks.append(Paragraph((Emphasis(notices.added_by_edit(scene.speech)),)))
+        for result in self.results:
+            if isinstance(result, Refused):
+                blocks.append(self._refusal(result, scene))
+            elif result.resolution.secret:
+                blocks.append(notices.sealed_stub(scene.speech, self.who, result.resolution.roll or 0))
+            else:
+                blocks += self._describe(result, scene)
+                if result.resolution.reveals is not None and detail < Detail.BARE:
+                    blocks += self.game.sealed_roll(result.resolution.reveals).blocks
+        if isinstance(self.results[-1], Refused):
+            blocks += guidance(self.game, self.context, scene)
+        return blocks + self._receipt_links(scene.speech)
+
+    def _describe(self, result: Accepted, scene: Scene) -> list[Block]:
+        label = result.label and _shortened(result.label)
+        return describe(result.resolution.outcome, scene, who=self.who, label=label, roll=result.resolution.roll)
+
+    def _refusal(self, result: Refused, scene: Scene) -> Block:
+        head: list[Inline] = [Strong(self.who)]
+        if result.tag.label:
+            head.append(_shortened(result.tag.label))
+        if result.tag.command and scene.detail < Detail.SHORT:
+            head.append(Code(_shortened(result.tag.command)))
+        lines = [("⚠️ ", joined(head, " · ")), self._cause(result, scene)]
+        if spellings := result.refusal.spellings:
+            lines.append(scene.speech.say("Try: {tags}", tags=joined([Typed(one) for one in spellings], " · ")))
+        return Paragraph(tuple(lines))
+
+    def _cause(self, result: Refused, scene: Scene) -> Inline:
+        if isinstance(result.refusal, ServiceRefusal):
+            return notices.explain(result.refusal, scene.speech)
+        return explain(result.refusal, scene)
+
+    def _receipt_links(self, speech: Speech) -> list[Block]:
+        links: list[Inline] = []
+        for position, url in self.receipts.items():
+            result = self.results[position]
+            if isinstance(result, Accepted) and result.resolution.roll is not None:
+                links.append(Link(speech.say("roll {number}", number=result.resolution.roll), url))
+        if not links:
+            return []
+        line = speech.say_counted("Receipt: {links}", "Receipts: {links}", len(links), links=joined(links, " · "))
+        return [Paragraph((line,))]
+
+    def _public_fields(self, result: Result) -> dict[str, Any]:
+        if isinstance(result, Refused):
+            scene = Scene(self.speech, self.game)
+            message = plain(self._cause(result, scene))
+            if spellings := result.refusal.spellings:
+                message += " " + scene.speech.words("Try: {tags}", tags=" · ".join(spellings))
+            label = result.tag.label and _shortened(result.tag.label)
+            typed = {"command": _shortened(result.tag.command), "label": label}
+            return {**typed, "status": "refused", "message": message, "dice": []}
+        fields = self._open_fields(result)
+        if result.resolution.secret:
+            return {key: fields[key] for key in ("command", "label", "roll")} | {"status": "sealed"}
+        if result.resolution.reveals is not None:
+            opened = self.game.sealed_roll(result.resolution.reveals).fields
+            fields |= {"roll": opened["roll"], "dice": opened["dice"]}
+            fields["outcome"] |= opened["outcome"]
+        return fields
+
+    def _open_fields(self, result: Accepted) -> dict[str, Any]:
+        fields: dict[str, Any] = {"command": result.tag.command, "label": result.label, "status": "ok"}
+        if result.resolution.roll is not None:
+            fields["roll"] = result.resolution.roll
+        fields["dice"] = dice_fields(result.dice)
+        fields["outcome"] = result.resolution.outcome.fields(self.game.name)
+        return fields
+
+
+def dice_fields(dice: Sequence[Sequence[int]]) -> list[dict[str, int]]:
+    return [{"sides": sides, "face": face} for sides, face in dice]
+
+
+def fit(word: Callable[[Detail], list[Block]], dialect: Dialect, room: int, cut_short: Block) -> str:
+    """The fullest wording that fits. Where none does, whole blocks are left out and the reply says so."""
+    for detail in (Detail.USUAL, Detail.SHORT, Detail.BARE):
+        blocks = word(detail)
+        text = render(blocks, dialect)
+        if length(text) <= room:
+            return text
+    kept: list[Block] = []
+    room -= length(render([cut_short], dialect))
+    for block in blocks:
+        room -= length(render([block], dialect)) + len("\n\n")
+        if room < 0:
+            break
+        kept.append(block)
+    return render([*kept, cut_short], dialect)
+
+
+def length(text: str) -> int:
+    """As a forum written in JavaScript counts, which is never less than the others."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= ECHO else text[: ECHO - 1] + "…"
