@@ -1,0 +1,157 @@
+"""Everything that can be refused about a formula once its sheet is known, decided before the first die."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import floor
+from typing import NamedTuple, TypeAlias
+
+from rules.limits import Limits
+from rules.notation.parser import restore
+from rules.notation.syntax import Brackets, Chain, Comparison, Formula, Key, Negated, Node, Pool, walk
+from rules.refusal import Refusal
+
+#: A sheet's value for a lower-case key: a number, the spelling of some dice, or None.
+Lookup: TypeAlias = Callable[[str], int | str | None]
+Exact: TypeAlias = int | Fraction
+
+#: Shown when no guess at what was meant works.
+EXAMPLE = "1d20+5"
+
+
+class Plan(NamedTuple):
+    """A formula that is sure to roll within its limits. Its keys hold their values."""
+
+    formula: Formula
+    limits: Limits
+    #: Repeats included, rerolls and explosions not.
+    dice_asked: int
+    #: No total lies outside these two.
+    least: int
+    most: int
+
+    @property
+    def constant(self) -> int | None:
+        return None if self.dice_asked else self.least
+
+
+def prepare(formula: Formula, limits: Limits, lookup: Lookup | None = None) -> Plan:
+    survey = _Survey(limits, lookup)
+    expression, least, most = survey.visit(formula.expression)
+    comparison = formula.comparison
+    if comparison:
+        comparison = Comparison(comparison.at_least, survey.visit(comparison.target)[0])
+    repeat = formula.repeat or 1
+    if survey.dice * repeat > limits.dice_per_command:
+        raise Refusal("dice_too_many", EXAMPLE, asked=survey.dice * repeat, limit=limits.dice_per_command)
+    if repeat > limits.dice_per_command:
+        raise Refusal("dice_too_many_repeats", EXAMPLE, limit=limits.dice_per_command)
+    filled = Formula(expression, comparison, formula.repeat)
+    return Plan(filled, limits, survey.dice * repeat, floor(least), floor(most))
+
+
+def combine(left: Exact, operator: str, right: Exact) -> Exact:
+    """Division is exact: only a whole total is rounded."""
+    if operator == "+":
+        return left + right
+    if operator == "-":
+        return left - right
+    return left * right if operator == "*" else Fraction(left, right)
+
+
+class _Survey:
+    """One walk over a tree, which fills in keys, counts dice and bounds every value on the way."""
+
+    def __init__(self, limits: Limits, lookup: Lookup | None) -> None:
+        self.limits = limits
+        self.lookup = lookup
+        self.dice = 0
+        self.depth = 0
+        #: The keys being filled in, and the characters that sheet values have added so far.
+        self.open_keys: list[str] = []
+        self.added = 0
+
+    def visit(self, node: Node) -> tuple[Node, Exact, Exact]:
+        least: Exact
+        most: Exact
+        if isinstance(node, int):
+            least = most = node
+        elif isinstance(node, Pool):
+            least, most = self._pool(node)
+        elif isinstance(node, Chain):
+            return self._chain(node)
+        elif isinstance(node, Key):
+            return self._key(node.name)
+        elif isinstance(node, Brackets):
+            inner, least, most = self._deeper(node.inner)
+            return Brackets(inner), least, most
+        else:
+            inner, least, most = self.visit(node.inner)
+            return Negated(inner), -most, -least
+        self._check_size(least, most)
+        return node, least, most
+
+    def _check_size(self, least: Exact, most: Exact) -> None:
+        if max(most, -least) > self.limits.largest_number:
+            raise Refusal("dice_number_too_large", EXAMPLE, limit=self.limits.largest_number)
+
+    def _deeper(self, node: Node) -> tuple[Node, Exact, Exact]:
+        self.depth += 1
+        if self.depth > self.limits.bracket_depth:
+            raise Refusal("dice_too_deep", EXAMPLE, limit=self.limits.bracket_depth)
+        visited = self.visit(node)
+        self.depth -= 1
+        return visited
+
+    def _chain(self, chain: Chain) -> tuple[Node, Exact, Exact]:
+        first, least, most = self.visit(chain.first)
+        rest = []
+        for operator, typed in chain.rest:
+            operand, low, high = self.visit(typed)
+            if operator == "/":
+                if any(isinstance(node, Pool) for node in walk(operand)):
+                    raise Refusal("dice_divisor_has_dice", "1d6/2")
+                if low == 0:
+                    raise Refusal("dice_divisor_is_zero", "1d6/2")
+            corners = [combine(left, operator, right) for left in (least, most) for right in (low, high)]
+            least, most = min(corners), max(corners)
+            self._check_size(least, most)
+            rest.append((operator, operand))
+        return Chain(first, tuple(rest)), least, most
+
+    def _key(self, name: str) -> tuple[Node, Exact, Exact]:
+        value = self.lookup(name) if self.lookup else None
+        if value is None:
+            raise Refusal("dice_unknown_key", EXAMPLE, key=name)
+        if isinstance(value, int):
+            self._check_size(value, value)
+            return Key(name, value), value, value
+        if name in self.open_keys:
+            raise Refusal("dice_key_loop", EXAMPLE, key=name)
+        # A value may name other keys, so a short command could otherwise grow without bound.
+        self.added += len(value)
+        if self.added > 2 * self.limits.command_length:
+            raise Refusal("dice_too_long", EXAMPLE, limit=self.limits.command_length)
+        self.open_keys.append(name)
+        inner, least, most = self._deeper(restore(value, self.limits).expression)
+        self.open_keys.pop()
+        return Key(name, inner), least, most
+
+    def _pool(self, pool: Pool) -> tuple[int, int]:
+        limits = self.limits
+        if pool.sides > limits.die_faces:
+            raise Refusal("dice_too_many_faces", f"1d{limits.die_faces}", limit=limits.die_faces)
+        self.dice += pool.count
+        low, high = pool.values[0], pool.values[-1]
+        fewest = most = pool.count
+        if pool.explode and pool.explode.when.among(pool.values):
+            if pool.explode.compound:
+                faces = 1 + min(limits.chain_per_die, limits.chain_per_command)
+                low, high = min(low, low * faces), high * faces
+            else:
+                most += min(pool.count * limits.chain_per_die, limits.chain_per_command)
+        low, high = pool.clamp(low), pool.clamp(high)
+        if pool.select:
+            fewest, most = pool.select.kept(fewest), pool.select.kept(most)
+        if pool.success:
+            return 0, most
+        return min(low * fewest, low * most), max(high * fewest, high * most)

@@ -1,0 +1,104 @@
+"""Drawing a plan's dice. The order of the draws is part of the log's format: left to right, one die at a time."""
+
+from math import floor
+
+from rules.dice import Dice
+from rules.notation.plan import Exact, Plan, combine
+from rules.notation.results import Die, Rolled, RolledPool, Throw
+from rules.notation.syntax import Brackets, Chain, Key, Node, Pool, Select
+
+#: The usual dice are shared rather than made anew for each face.
+_PLAIN = {value: Die(value, (value,)) for value in range(-1, 101)}
+
+
+def roll(plan: Plan, dice: Dice) -> Rolled:
+    hand = _Hand(plan, dice)
+    repeat = plan.formula.repeat or 1
+    throws = tuple([hand.throw() for _ in range(repeat)]) if plan.dice_asked else (hand.throw(),) * repeat
+    return Rolled(plan, throws, hand.cut)
+
+
+class _Hand:
+    def __init__(self, plan: Plan, dice: Dice) -> None:
+        self.plan = plan
+        self.draw = dice.roll
+        self.pools: list[RolledPool] = []
+        #: How many rerolls and explosions the command, and the die in hand, have left.
+        self.left_in_command = plan.limits.chain_per_command
+        self.left_in_die = 0
+        self.cut = False
+
+    def throw(self) -> Throw:
+        self.pools = []
+        total = floor(self._value(self.plan.formula.expression))
+        comparison = self.plan.formula.comparison
+        if comparison is None:
+            return Throw(total, tuple(self.pools))
+        target = floor(self._value(comparison.target))
+        return Throw(total, tuple(self.pools), target, comparison.holds(total, target))
+
+    def _value(self, node: Node) -> Exact:
+        if isinstance(node, int):
+            return node
+        if isinstance(node, Pool):
+            self.pools.append(self._pool(node))
+            return self.pools[-1].value
+        if isinstance(node, Chain):
+            value = self._value(node.first)
+            for operator, operand in node.rest:
+                value = combine(value, operator, self._value(operand))
+            return value
+        if isinstance(node, Key):
+            assert node.value is not None, "a plan's keys are filled in"
+            return self._value(node.value)
+        return self._value(node.inner) if isinstance(node, Brackets) else -self._value(node.inner)
+
+    def _pool(self, pool: Pool) -> RolledPool:
+        if pool.changes_faces:
+            dice = [die for _ in range(pool.count) for die in self._finished_die(pool)]
+        else:
+            draw, sides, shift = self.draw, pool.sides, 2 * pool.fate
+            faces = [draw(sides) - shift for _ in range(pool.count)]
+            dice = [_PLAIN.get(face) or Die(face, (face,)) for face in faces]
+        if pool.select:
+            _drop(dice, pool.select)
+        values = [die.value for die in dice if die.kept]
+        return RolledPool(pool, tuple(dice), sum(map(pool.success.holds, values) if pool.success else values))
+
+    def _finished_die(self, pool: Pool) -> list[Die]:
+        """One die with its rerolls, then its explosions. The faces that an explosion brings are not rerolled."""
+        self.left_in_die = self.plan.limits.chain_per_die
+        reroll, explode = pool.reroll, pool.explode
+        face = self._face(pool)
+        rerolled: tuple[int, ...] = ()
+        while reroll and not (reroll.once and rerolled) and reroll.when.holds(face) and self._go_on():
+            rerolled += (face,)
+            face = self._face(pool)
+        faces = [face]
+        while explode and explode.when.holds(faces[-1]) and self._go_on():
+            faces.append(self._face(pool))
+        if len(faces) == 1 or (explode and explode.compound):
+            return [Die(pool.clamp(sum(faces)), tuple(faces), rerolled, len(faces) > 1)]
+        return [
+            Die(pool.clamp(face), (face,), () if place else rerolled, place < len(faces) - 1)
+            for place, face in enumerate(faces)
+        ]
+
+    def _face(self, pool: Pool) -> int:
+        return self.draw(pool.sides) - 2 * pool.fate
+
+    def _go_on(self) -> bool:
+        if self.left_in_die <= 0 or self.left_in_command <= 0:
+            self.cut = True
+            return False
+        self.left_in_die -= 1
+        self.left_in_command -= 1
+        return True
+
+
+def _drop(dice: list[Die], select: Select) -> None:
+    """Of equal dice, the earlier one stays."""
+    values = [die.value for die in dice]
+    best_first = sorted(range(len(dice)), key=values.__getitem__, reverse=select.favours_high)
+    for place in best_first[select.kept(len(dice)) :]:
+        dice[place] = dice[place]._replace(kept=False)

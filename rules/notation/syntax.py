@@ -1,0 +1,213 @@
+"""The syntax tree of a plain roll, and its canonical spelling.
+
+The spelling is what the log keeps. It parses back to the same tree in any game's language, and must never change.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Relation: TypeAlias = Literal[">=", "<=", "="]
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    relation: Relation
+    number: int
+
+    def holds(self, value: int) -> bool:
+        if self.relation == "=":
+            return value == self.number
+        return value >= self.number if self.relation == ">=" else value <= self.number
+
+    def among(self, values: range) -> range:
+        """Those of `values` for which it holds."""
+        start = values.start if self.relation == "<=" else max(values.start, self.number)
+        stop = values.stop if self.relation == ">=" else min(values.stop, self.number + 1)
+        return range(start, stop)
+
+
+@dataclass(frozen=True, slots=True)
+class Reroll:
+    when: Condition
+    once: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Explode:
+    when: Condition
+    #: The further faces are added onto the same die, instead of joining the pool as dice of their own.
+    compound: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Select:
+    keep: bool
+    highest: bool
+    number: int
+
+    def kept(self, dice: int) -> int:
+        """How many of so many dice stay."""
+        return min(self.number, dice) if self.keep else max(dice - self.number, 0)
+
+    @property
+    def favours_high(self) -> bool:
+        return self.keep == self.highest
+
+
+@dataclass(frozen=True, slots=True)
+class Pool:
+    """Dice of one size. Its modifiers apply in the order of these fields."""
+
+    count: int
+    sides: int
+    #: A Fate die: three sides that read -1, 0 and 1.
+    fate: bool = False
+    reroll: Reroll | None = None
+    explode: Explode | None = None
+    minimum: int | None = None
+    maximum: int | None = None
+    select: Select | None = None
+    success: Condition | None = None
+
+    @property
+    def values(self) -> range:
+        """What one face can read."""
+        return range(-1, 2) if self.fate else range(1, self.sides + 1)
+
+    @property
+    def changes_faces(self) -> bool:
+        return bool(self.reroll or self.explode) or self.minimum is not None or self.maximum is not None
+
+    @property
+    def plain(self) -> bool:
+        return not (self.changes_faces or self.select or self.success)
+
+    def clamp(self, value: int) -> int:
+        if self.minimum is not None and value < self.minimum:
+            return self.minimum
+        if self.maximum is not None and value > self.maximum:
+            return self.maximum
+        return value
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    name: str
+    #: What the sheet holds, once `prepare` has looked it up.
+    value: "Node | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Brackets:
+    inner: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Negated:
+    inner: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class Chain:
+    """Operands of one precedence, worked left to right. It is flat, so only brackets make a tree deep."""
+
+    first: "Node"
+    rest: "tuple[tuple[str, Node], ...]"
+
+
+Node: TypeAlias = int | Pool | Key | Brackets | Negated | Chain
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    at_least: bool
+    target: Node
+
+    def holds(self, total: int, target: int) -> bool:
+        return total >= target if self.at_least else total <= target
+
+
+@dataclass(frozen=True, slots=True)
+class Formula:
+    """A plain roll without its label."""
+
+    expression: Node
+    comparison: Comparison | None = None
+    repeat: int | None = None
+
+    @property
+    def spelling(self) -> str:
+        text = spell(self.expression)
+        if self.comparison:
+            # The spaces keep the comparison from becoming the condition of an explosion.
+            text += (" vs " if self.comparison.at_least else " <= ") + spell(self.comparison.target)
+        return text if self.repeat is None else f"{self.repeat}#{text}"
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(node.name for node in self.nodes() if isinstance(node, Key)))
+
+    @property
+    def pools(self) -> tuple[Pool, ...]:
+        """In the order in which they are rolled."""
+        return tuple(node for node in self.nodes() if isinstance(node, Pool))
+
+    @property
+    def has_dice(self) -> bool:
+        return bool(self.pools)
+
+    def nodes(self) -> Iterator[Node]:
+        yield from walk(self.expression)
+        if self.comparison:
+            yield from walk(self.comparison.target)
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    match node:
+        case Key(_, inner) | Brackets(inner) | Negated(inner) if inner is not None:
+            yield from walk(inner)
+        case Chain(first, rest):
+            yield from walk(first)
+            for _, operand in rest:
+                yield from walk(operand)
+
+
+def spell(node: Node) -> str:
+    match node:
+        case int():
+            return str(node)
+        case Pool():
+            return _spell_pool(node)
+        case Key(name):
+            return name
+        case Brackets(inner):
+            return f"({spell(inner)})"
+        case Negated(inner):
+            return f"-{spell(inner)}"
+        case Chain(first, rest):
+            return spell(first) + "".join(operator + spell(operand) for operator, operand in rest)
+
+
+def _spell_pool(pool: Pool) -> str:
+    text = f"{pool.count}d{'F' if pool.fate else pool.sides}"
+    if pool.reroll:
+        text += ("ro" if pool.reroll.once else "rr") + _spell_condition(pool.reroll.when)
+    if pool.explode:
+        text += "!!" if pool.explode.compound else "!"
+        if pool.explode.when != Condition("=", pool.values[-1]):
+            text += _spell_condition(pool.explode.when).removeprefix("=")
+    if pool.minimum is not None:
+        text += f"min{pool.minimum}"
+    if pool.maximum is not None:
+        text += f"max{pool.maximum}"
+    if pool.select:
+        text += f"{'k' if pool.select.keep else 'd'}{'h' if pool.select.highest else 'l'}{pool.select.number}"
+    if pool.success:
+        text += "cs" + _spell_condition(pool.success)
+    return text
+
+
+def _spell_condition(condition: Condition) -> str:
+    return f"{condition.relation}{condition.number}"

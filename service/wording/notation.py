@@ -1,0 +1,208 @@
+"""A plain roll in words, and its working: `4d6kh3 (6, 5, 4, ~1~) + 2 = 17`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rules.notation import Plan, Rolled
+from rules.notation.results import Die, RolledPool, Throw
+from rules.notation.syntax import Brackets, Chain, Condition, Key, Negated, Node, Pool, Select, spell
+from service.wording.notation_refusals import explain_refusal
+from service.wording.scene import Detail, Scene
+from service.wording.speech import Speech
+from webhooks.markup.document import Emphasis, Inline, Strong, Struck, joined
+
+__all__ = ["explain_refusal", "in_words", "roll_lines", "signed", "working"]
+
+_OPERATORS = {"+": " + ", "-": " − ", "*": " × ", "/": " ÷ "}
+#: What a phone shows in a few lines: faces in one pool, repeats with a line each, and totals in a list.
+_FACES_SHOWN = 30
+_THROWS_SHOWN = 12
+_TOTALS_SHOWN = {Detail.USUAL: 100, Detail.SHORT: 30, Detail.BARE: 10}
+#: A long pool with no more different values than this is shown as a tally.
+_TALLY_SHOWN = 12
+
+
+def signed(number: int) -> str:
+    return str(number).replace("-", "−")
+
+
+def in_words(plan: Plan, scene: Scene) -> Inline:
+    speech, formula = scene.speech, plan.formula
+    words: Inline = _spelled(formula.expression)
+    notes = list(dict.fromkeys(note for pool in formula.pools for note in _modifier_notes(pool, speech)))
+    if notes and scene.detail < Detail.SHORT:
+        words = (words, " (", joined(notes), ")")
+    if comparison := formula.comparison:
+        target = _spelled(comparison.target)
+        if comparison.at_least:
+            words = speech.say("{roll} against {target}", roll=words, target=target)
+        else:
+            words = speech.say("{roll} against {target} or less", roll=words, target=target)
+    if formula.repeat is not None:
+        words = speech.say_counted("{roll}, {n} time", "{roll}, {n} times", formula.repeat, roll=words)
+    return words
+
+
+def working(rolled: Rolled, scene: Scene) -> Inline:
+    """The whole roll on one line."""
+    return joined(roll_lines(rolled, scene), "; ")
+
+
+def roll_lines(rolled: Rolled, scene: Scene) -> tuple[Inline, ...]:
+    if rolled.plan.formula.repeat is None:
+        lines = [_throw_line(rolled.plan, rolled.throws[0], scene)]
+    else:
+        lines = _repeat_lines(rolled, scene)
+    if rolled.cut:
+        limits = rolled.plan.limits
+        stopped = scene.speech.say(
+            "The chain stopped at the limit for rerolls and explosions: {die} for one die, {command} in a command.",
+            die=limits.chain_per_die,
+            command=limits.chain_per_command,
+        )
+        lines.append(Emphasis(stopped))
+    return tuple(lines)
+
+
+def _spelled(node: Node) -> str:
+    return spell(node).replace("*", "×")
+
+
+def _modifier_notes(pool: Pool, speech: Speech) -> Iterator[Inline]:
+    if pool.reroll:
+        faces = _condition(pool.reroll.when, speech)
+        if pool.reroll.once:
+            yield speech.say("reroll {faces} once", faces=faces)
+        else:
+            yield speech.say("always reroll {faces}", faces=faces)
+    if pool.explode:
+        faces = _condition(pool.explode.when, speech)
+        if pool.explode.compound:
+            yield speech.say("roll on and add on {faces}", faces=faces)
+        else:
+            yield speech.say("another die on {faces}", faces=faces)
+    if pool.minimum is not None:
+        yield speech.say("each die at least {number}", number=pool.minimum)
+    if pool.maximum is not None:
+        yield speech.say("each die at most {number}", number=pool.maximum)
+    if pool.select:
+        yield _selection(pool.select, speech)
+    if pool.success:
+        yield speech.say("count each {faces}", faces=_condition(pool.success, speech))
+
+
+def _condition(condition: Condition, speech: Speech) -> Inline:
+    number = signed(condition.number)
+    if condition.relation == ">=":
+        return speech.say("{number} or more", number=number)
+    return speech.say("{number} or less", number=number) if condition.relation == "<=" else number
+
+
+def _selection(select: Select, speech: Speech) -> Inline:
+    if select.keep and select.highest:
+        return speech.say_counted("keep the highest die", "keep the highest {n} dice", select.number)
+    if select.keep:
+        return speech.say_counted("keep the lowest die", "keep the lowest {n} dice", select.number)
+    if select.highest:
+        return speech.say_counted("drop the highest die", "drop the highest {n} dice", select.number)
+    return speech.say_counted("drop the lowest die", "drop the lowest {n} dice", select.number)
+
+
+def _repeat_lines(rolled: Rolled, scene: Scene) -> list[Inline]:
+    speech, throws = scene.speech, rolled.throws
+    lines: list[Inline]
+    if scene.detail == Detail.WHOLE or (scene.detail == Detail.USUAL and len(throws) <= _THROWS_SHOWN):
+        lines = [(f"({place}) ", _throw_line(rolled.plan, throw, scene)) for place, throw in enumerate(throws, 1)]
+    else:
+        shown = throws[: _TOTALS_SHOWN[scene.detail]]
+        totals = [signed(throw.total) if throw.success is False else Strong(signed(throw.total)) for throw in shown]
+        lines = [speech.say("Totals: {totals}", totals=_listed(list(totals), len(throws), speech))]
+    if rolled.plan.formula.comparison:
+        count = speech.say_counted(
+            "{n} success in {rolls}", "{n} successes in {rolls}", rolled.successes, rolls=len(throws)
+        )
+        lines.append(Strong(count))
+    return lines
+
+
+def _throw_line(plan: Plan, throw: Throw, scene: Scene) -> Inline:
+    speech, formula, pools = scene.speech, plan.formula, iter(throw.pools)
+    total: Inline = Strong(signed(throw.total))
+    if _counts_successes(formula.expression):
+        total = Strong(speech.say_counted("{n} success", "{n} successes", throw.total))
+    line = _equation(formula.expression, total, pools, scene)
+    if formula.comparison is None or throw.target is None:
+        return line
+    target = _equation(formula.comparison.target, signed(throw.target), pools, scene)
+    result = Strong(speech.say("Success") if throw.success else speech.say("Failure"))
+    if formula.comparison.at_least:
+        return speech.say("{roll} against {target} → {result}", roll=line, target=target, result=result)
+    return speech.say("{roll} against {target} or less → {result}", roll=line, target=target, result=result)
+
+
+def _counts_successes(node: Node) -> bool:
+    return isinstance(node, Pool) and node.success is not None
+
+
+def _equation(node: Node, total: Inline, pools: Iterator[RolledPool], scene: Scene) -> Inline:
+    if isinstance(node, int) or scene.detail >= Detail.SHORT:
+        return total
+    return _worked(node, pools, scene), " = ", total
+
+
+def _worked(node: Node, pools: Iterator[RolledPool], scene: Scene) -> Inline:
+    match node:
+        case int():
+            return signed(node)
+        case Pool():
+            return f"{node.count}d{'F' if node.fate else node.sides} (", _dice(next(pools), scene), ")"
+        case Key(name, value):
+            return name if value is None else (name, " (", _worked(value, pools, scene), ")")
+        case Brackets(inner):
+            return "(", _worked(inner, pools, scene), ")"
+        case Negated(inner):
+            return "−", _worked(inner, pools, scene)
+        case Chain(first, rest):
+            start = _worked(first, pools, scene)
+            return start, *((_OPERATORS[operator], _worked(operand, pools, scene)) for operator, operand in rest)
+
+
+def _dice(rolled: RolledPool, scene: Scene) -> Inline:
+    pool, dice, speech = rolled.pool, rolled.dice, scene.speech
+    if scene.detail == Detail.WHOLE or sum(map(_length, dice)) <= _FACES_SHOWN:
+        return joined([_die(die, pool) for die in dice])
+    tally = Counter(die.value for die in dice if die.kept)
+    if len(dice) > _TALLY_SHOWN >= len(tally):
+        parts: list[Inline] = [
+            (f"{tally[value]}× ", _marked(signed(value), value, pool)) for value in sorted(tally, reverse=True)
+        ]
+        if dropped := len(dice) - tally.total():
+            parts.append(speech.say_counted("{n} die dropped", "{n} dice dropped", dropped))
+        return joined(parts)
+    # Each die without the faces that led to it.
+    first = [Die(die.value, (die.value,), kept=die.kept) for die in dice[:_TALLY_SHOWN]]
+    return _listed([_die(die, pool) for die in first], len(dice), speech)
+
+
+def _length(die: Die) -> int:
+    return len(die.faces) + len(die.rerolled)
+
+
+def _listed(shown: list[Inline], count: int, speech: Speech) -> Inline:
+    if count == len(shown):
+        return joined(shown)
+    return speech.say_counted("{list} and {n} more", "{list} and {n} more", count - len(shown), list=joined(shown))
+
+
+def _die(die: Die, pool: Pool) -> Inline:
+    text = "!+".join(map(signed, die.faces))
+    if die.exploded and len(die.faces) == 1:
+        text += "!"
+    if die.value != sum(die.faces):
+        text += f"{'↑' if die.value > sum(die.faces) else '↓'}{signed(die.value)}"
+    shown = _marked(text, die.value, pool) if die.kept else Struck(text)
+    return *((Struck(signed(face)), " → ") for face in die.rerolled), shown
+
+
+def _marked(text: str, value: int, pool: Pool) -> Inline:
+    return Strong(text) if pool.success and pool.success.holds(value) else text
