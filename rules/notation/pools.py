@@ -10,7 +10,6 @@ from rules.refusal import Refusal
 
 _ORDER = ["reroll", "explode", "minimum", "maximum", "select", "success"]
 _RELATIONS: dict[str, Relation] = {">=": ">=", "<=": "<=", "=": "=", "": "="}
-_SELECTIONS = {"kh": "kh", "kl": "kl", "dh": "dh", "dl": "dl", "k": "kh", "b": "kh"}
 
 
 def read_pool(cursor: Cursor, dice: re.Match[str]) -> Pool:
@@ -65,10 +64,9 @@ def _modifier(cursor: Cursor, found: re.Match[str], pool: Pool) -> tuple[str, ob
     if word == "d":
         meanings = cursor.rewritten(*found.span(), f"dl{number}", f"+1d{number}")
         raise Refusal("dice_unexpected", *meanings, typed=found[0])
-    if word in _SELECTIONS:
-        action, end = _SELECTIONS[word]
-        return "select", Select(action == "k", end == "h", number)
-    return "minimum" if word == "min" else "maximum", number
+    if word in ("min", "max"):
+        return "minimum" if word == "min" else "maximum", number
+    return "select", Select(keep=word[0] != "d", highest=word[-1] != "l", number=number)
 
 
 def _conditional(cursor: Cursor, found: re.Match[str], pool: Pool) -> tuple[str, object]:

@@ -42,7 +42,7 @@ _CAUSES = {
 _LONGEST_QUOTE = 40
 
 
-def explain_refusal(refusal: Refusal, scene: Scene) -> Inline | None:
+def explain_refusal(refusal: Refusal, scene: Scene) -> "Inline | None":
     """The cause as a sentence, without the spellings. None for a refusal that is not about notation."""
     message = _CAUSES.get(refusal.code)
     if message is None:
