@@ -1,0 +1,94 @@
+"""Finding the roll tags in a post. Any text at all is read in time linear in its length."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from webhooks.markup.characters import INVISIBLE, aligned, command_as_meant, label_as_meant
+from webhooks.markup.dialects import Markup
+from webhooks.markup.quoting import without_quotes_and_code
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    """One command. A tag with several gives one of these for each, all with its label."""
+
+    command: str
+    label: str | None = None
+    #: An unclosed tag is refused. Its `command` is the rest of its line.
+    fault: Literal["unclosed"] | None = None
+
+
+def _word(letters: str) -> str:
+    return "".join(f"{letter}{INVISIBLE}*+" for letter in letters)
+
+
+_FLAGS = re.IGNORECASE | re.ASCII
+_NAME = f"{INVISIBLE}*+(?:{_word('roll')}|{_word('dice')})"
+_CLOSE = r"\\?\]"
+#: Text up to a closing bracket. It may hold other tags, such as [b], but no roll tag.
+_INSIDE = rf"(?:[^\[\]\\]++|\\(?!\])|\[(?!/?{_NAME})[^\[\]]*+\])*+"
+
+#: Both are matched on `aligned` text.
+OPENING = re.compile(rf"\[{_NAME}(?=[\]=\s]|\\[\]=]|\Z)", _FLAGS)
+LINE_COMMAND = re.compile(rf"[ \t{INVISIBLE}]*+\\?/{INVISIBLE}*+(?:{_word('roll')}|{_word('r')})(?=\s|\Z)", _FLAGS)
+
+_CLOSING = rf"\[{INVISIBLE}*+\\?/{_NAME} *+{_CLOSE}"
+_MARK = re.compile(
+    rf"(?P<opening>{OPENING.pattern})|(?P<closing>{_CLOSING})|(?<![^\r\n])(?P<line>{LINE_COMMAND.pattern})", _FLAGS
+)
+_ANY_MARK = re.compile(rf"[\[/]{INVISIBLE}*+(?:r|d{INVISIBLE}*+i)", _FLAGS)
+_HEAD = re.compile(
+    rf"""\s*+(?:\\?=\s*+(?P<label>"[^"]*+"|'[^']*+'|{_INSIDE})\s*+|(?P<command>{_INSIDE})){_CLOSE}""", _FLAGS
+)
+_LINK_TARGET = re.compile(r"\((?:https?://|/)", _FLAGS)
+_REST_OF_LINE = re.compile(r"\s*+[^\r\n]*")
+_LINE_END = re.compile(r"[\r\n]")
+_COMMAND = re.compile(r"""(?:[^;"']++|"[^"]*+"|(?<==)'[^']*+'|["'])++""")
+
+
+def read_tags(text: str, markup: Markup) -> list[Tag]:
+    if not _ANY_MARK.search(aligned(text)):
+        return []
+    return list(_Post(text, aligned(without_quotes_and_code(text, markup))).tags())
+
+
+class _Post:
+    """Tags are looked for in `visible`. What they hold is cut from `text`, at the same places."""
+
+    def __init__(self, text: str, visible: str) -> None:
+        self.text = text
+        self.visible = visible
+
+    def tags(self) -> Iterator[Tag]:
+        mark = _MARK.search(self.visible)
+        while mark:
+            head = _HEAD.match(self.visible, mark.end()) if mark["opening"] else None
+            start = (head or mark).end()
+            following = _MARK.search(self.visible, start)
+            end = following.start() if following else len(self.text)
+            if mark["line"]:
+                line_end = _LINE_END.search(self.text, start, end)
+                yield from _commands(self._cut(start, line_end.start() if line_end else end), None)
+            elif mark["opening"] and not (head and _LINK_TARGET.match(self.visible, start)):
+                yield from self._bracketed(head, start, end, closed=bool(following and following["closing"]))
+            mark = following
+
+    def _bracketed(self, head: re.Match[str] | None, start: int, end: int, closed: bool) -> list[Tag]:
+        if head and head["command"] and head["command"].strip(INVISIBLE + " "):
+            return _commands(self._cut(*head.span("command")), None)
+        label = label_as_meant(self._cut(*head.span("label"))) if head and head["label"] else None
+        if head and closed:
+            return _commands(self._cut(start, end), label)
+        line = _REST_OF_LINE.match(self._cut(start, end))
+        return [Tag(command_as_meant(line[0] if line else ""), label, "unclosed")]
+
+    def _cut(self, start: int, end: int) -> str:
+        # A last backslash belongs to the escaped bracket that follows it.
+        return self.text[start:end].removesuffix("\\")
+
+
+def _commands(typed: str, label: str | None) -> list[Tag]:
+    commands = [command.strip() for command in _COMMAND.findall(command_as_meant(typed))]
+    return [Tag(command, label) for command in commands if command] or [Tag("", label)]
