@@ -1,6 +1,6 @@
 """What the service asks of a forum's adapter."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,6 +10,9 @@ from webhooks.errors import Unauthenticated
 from webhooks.markup.dialects import Dialect
 from webhooks.posts import Page, PostEvent, Reply, Sent
 
+#: `Forum.wanted`, as catch-up is handed it.
+Wanted = Callable[[str | None, str | None], bool]
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -18,7 +21,7 @@ class Finding:
     subject: str
     ok: bool
     detail: str
-    #: How to mend it.
+    #: How to mend it. With `ok`, it makes the line a warning.
     remedy: str = ""
 
 
@@ -53,6 +56,12 @@ class Forum:
         self.max_length = settings.get("max_length", self.max_length)
         self.pace = settings.get("pace", self.pace)
         self.poll_interval = settings.get("poll_interval", self.poll_interval)
+
+    def wanted(self, author_id: str | None, category_id: str | None) -> bool:
+        """Whether a post may be worth a request. None stands for what is not known yet."""
+        only = self.settings.get("only_categories")
+        by_bot = author_id is not None and author_id == self.bot_user_id
+        return not by_bot and (not only or category_id is None or category_id in only)
 
     def receive(self, headers: Mapping[str, str], body: bytes) -> list[PostEvent]:
         """Authenticates and parses a webhook, without any request. Raises `Unauthenticated` or `Malformed`."""

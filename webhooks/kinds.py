@@ -1,10 +1,16 @@
 """Every `kind` that a forum's configuration can name."""
 
+from webhooks.discourse.adapter import Discourse
 from webhooks.forum import Forum
 from webhooks.generic.adapter import Generic
 from webhooks.manual import Manual
+from webhooks.nodebb.adapter import NodeBB
+from webhooks.xenforo.adapter import XenForo
 
 KINDS: dict[str, type[Forum]] = {
     "generic": Generic,
+    "discourse": Discourse,
+    "nodebb": NodeBB,
+    "xenforo": XenForo,
     "manual": Manual,
 }

@@ -89,6 +89,16 @@ class Id(fields.Field[str]):
         return value
 
 
+class Serial(fields.Integer):
+    """An id that the forum counts up, or a count."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> int:
+        number = super()._deserialize(value, *args, **kwargs)
+        if abs(number) >= 2**53:
+            raise ValidationError("is too large")
+        return number
+
+
 class Text(fields.Field[str]):
     def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
         if not isinstance(value, str):

@@ -55,3 +55,22 @@ class ReplySettings(Schema):
         validate=validate.Range(min=2000, error="must be at least {min}: a reply with its proof needs the room"),
         error_messages={"invalid": "must be a whole number of characters"},
     )
+
+
+class ApiSettings(ReplySettings):
+    """A forum that is read and answered through its API. Without a `secret` it is only polled."""
+
+    url = Address(
+        validate=validate.Regexp(r"[^?#]*\Z", error="must be the forum's front page, without ? or #"),
+        **needed("the address of the forum's front page"),
+    )
+    api_key = Secret(
+        validate=validate.Regexp(r"[!-~]+\Z", error="holds a space or a character that no key has; copy it again"),
+        **needed("the API key with which the bot's account posts"),
+    )
+    bot_user_id = Id(
+        validate=validate.Regexp(r"-?[0-9]+\Z", error="must be the account's number, not its name"),
+        **needed("the user id (a number) of the bot's account"),
+    )
+    secret = Secret()
+    poll_interval = seconds_setting(86_400)

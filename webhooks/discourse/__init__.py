@@ -1,0 +1,1 @@
+"""Discourse: its webhooks and its REST API."""

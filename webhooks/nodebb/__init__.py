@@ -1,0 +1,1 @@
+"""NodeBB, with its own nodebb-plugin-webhooks."""

@@ -1,0 +1,1 @@
+"""XenForo 2.3: its webhooks and its REST API."""

@@ -1,0 +1,80 @@
+"""The body of a XenForo webhook, as JSON or as a form."""
+
+import re
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qsl
+
+from marshmallow import fields
+
+from webhooks.errors import Malformed
+from webhooks.payloads import Payload, Serial, Text, now, read_json
+from webhooks.posts import Author, PostEvent
+from webhooks.xenforo.api import Post, XenForoApi
+
+#: `data[User][secondary_group_ids][0]`: as deep as the fields that we read.
+_FORM_KEY = re.compile(r"(\w+)(?:\[(\w+)\])?(?:\[(\w+)\])?(\[\d*\])?")
+
+
+class _Envelope(Payload):
+    content_type = Text(required=True)
+    event = Text(required=True)
+
+
+class _PostHook(Payload):
+    content_id = Serial(required=True)
+    data = fields.Raw(load_default=None)
+
+
+_ENVELOPE, _POST_HOOK, _POST = _Envelope(), _PostHook(), Post()
+
+
+def read_events(api: XenForoApi, content_type: str, body: bytes) -> list[PostEvent]:
+    message = _read_form(body) if "x-www-form-urlencoded" in content_type.lower() else read_json(body)
+    envelope = _ENVELOPE.read(message)
+    action = envelope["event"].removeprefix("post.")
+    if envelope["content_type"] != "post" or action not in ("insert", "update", "delete"):
+        return []
+    hook = _POST_HOOK.read(message)
+    arrived = now()
+    named = PostEvent("created", str(hook["content_id"]), "", Author(""), "", arrived, arrived, complete=False)
+    try:
+        post = _POST.read(hook["data"])
+    except Malformed:
+        # XenForo does not document `data`. Whatever it holds, the id is enough to ask for the post.
+        post = None
+    if action == "delete":
+        gone = post and api.event({**post, "message_state": "deleted"})
+        return [gone or replace(named, kind="deleted", complete=True)]
+    if post is None:
+        return [replace(named, kind="created" if action == "insert" else "edited")]
+    event = api.event(post)
+    if event is None or event.kind == "deleted":
+        return [event] if event else []
+    if action == "insert":
+        return [replace(event, complete=bool(post["user"] and event.category_id))]
+    # An update may be an edit, an approval, a restoration or a new reaction, and does not say which.
+    restored = replace(event, kind="restored", text="", version_at=arrived)
+    if post["last_edit_date"]:
+        return [replace(event, complete=bool(post["user"] and event.category_id)), restored]
+    # Edits in the first minutes are not dated. This delivery may be a late retry, so the post is read afresh.
+    return [replace(named, kind="edited", created_at=event.created_at, category_id=event.category_id), restored]
+
+
+def _read_form(body: bytes) -> dict[str, Any]:
+    message: dict[str, Any] = {}
+    for key, value in parse_qsl(body.decode("utf-8", "replace"), keep_blank_values=True):
+        if not (match := _FORM_KEY.fullmatch(key)):
+            continue
+        *parents, name = filter(None, match.groups()[:3])
+        place: Any = message
+        try:
+            for parent in parents:
+                place = place.setdefault(parent, {})
+            if match[4]:
+                place.setdefault(name, []).append(value)
+            else:
+                place[name] = value
+        except (AttributeError, TypeError):
+            raise Malformed("body: the form gives one field two shapes") from None
+    return message
