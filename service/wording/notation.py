@@ -37,7 +37,7 @@ def in_words(plan: Plan, scene: Scene) -> Inline:
         if comparison.at_least:
             words = speech.say("{roll} against {target}", roll=words, target=target)
         else:
-            words = speech.say("{roll} against {target} or less", roll=words, target=target)
+            words = speech.say("{roll}, needing {target} or less", roll=words, target=target)
     if formula.repeat is not None:
         words = speech.say_counted("{roll}, {n} time", "{roll}, {n} times", formula.repeat, roll=words)
     return words
@@ -65,7 +65,12 @@ def roll_lines(rolled: Rolled, scene: Scene) -> tuple[Inline, ...]:
 
 
 def _spelled(node: Node) -> str:
-    return spell(node).replace("*", "×")
+    return spell(_unbracketed(node)).replace("*", "×")
+
+
+def _unbracketed(node: Node) -> Node:
+    """Brackets around a whole side, as in `(3d6)<=12`, only settle how it is read."""
+    return node.inner if isinstance(node, Brackets) else node
 
 
 def _modifier_notes(pool: Pool, speech: Speech) -> Iterator[Inline]:
@@ -112,14 +117,14 @@ def _repeat_lines(rolled: Rolled, scene: Scene) -> list[Inline]:
     speech, throws = scene.speech, rolled.throws
     lines: list[Inline]
     if scene.detail == Detail.WHOLE or (scene.detail == Detail.USUAL and len(throws) <= _THROWS_SHOWN):
-        lines = [(f"({place}) ", _throw_line(rolled.plan, throw, scene)) for place, throw in enumerate(throws, 1)]
+        lines = [(f"{place}: ", _throw_line(rolled.plan, throw, scene)) for place, throw in enumerate(throws, 1)]
     else:
         shown = throws[: _TOTALS_SHOWN[scene.detail]]
-        totals = [signed(throw.total) if throw.success is False else Strong(signed(throw.total)) for throw in shown]
+        totals = [Strong(signed(throw.total)) if throw.success else signed(throw.total) for throw in shown]
         lines = [speech.say("Totals: {totals}", totals=_listed(list(totals), len(throws), speech))]
     if rolled.plan.formula.comparison:
         count = speech.say_counted(
-            "{n} success in {rolls}", "{n} successes in {rolls}", rolled.successes, rolls=len(throws)
+            "{n} success out of {rolls}", "{n} successes out of {rolls}", rolled.successes, rolls=len(throws)
         )
         lines.append(Strong(count))
     return lines
@@ -137,7 +142,7 @@ def _throw_line(plan: Plan, throw: Throw, scene: Scene) -> Inline:
     result = Strong(speech.say("Success") if throw.success else speech.say("Failure"))
     if formula.comparison.at_least:
         return speech.say("{roll} against {target} → {result}", roll=line, target=target, result=result)
-    return speech.say("{roll} against {target} or less → {result}", roll=line, target=target, result=result)
+    return speech.say("{roll}, needing {target} or less → {result}", roll=line, target=target, result=result)
 
 
 def _counts_successes(node: Node) -> bool:
@@ -147,7 +152,7 @@ def _counts_successes(node: Node) -> bool:
 def _equation(node: Node, total: Inline, pools: Iterator[RolledPool], scene: Scene) -> Inline:
     if isinstance(node, int) or scene.detail >= Detail.SHORT:
         return total
-    return _worked(node, pools, scene), " = ", total
+    return _worked(_unbracketed(node), pools, scene), " = ", total
 
 
 def _worked(node: Node, pools: Iterator[RolledPool], scene: Scene) -> Inline:

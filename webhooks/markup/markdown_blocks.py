@@ -1,6 +1,6 @@
 """Which lines of a Markdown post are quoted, which are code, and which form a paragraph.
 
-This is the block phase of CommonMark's parsing strategy (appendix A of the specification), without HTML blocks. The
+This is the block phase of the parsing strategy in the CommonMark specification, without HTML blocks. The
 tests hold it to markdown-it's reading. That library takes quadratic time on quotes that alternate with lazy lines,
 which anyone could post; here each line costs no more than its length.
 """
@@ -13,6 +13,7 @@ _SPACES = re.compile(" *")
 _FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 _HEADING = re.compile(r"#{1,6}(?: |$)")
 _UNDERLINE = re.compile(r"(?:-++|=++)$")
+_RULE = re.compile(r"([-*_])(?: *+\1){2,}+$")
 _LIST_MARKER = re.compile(r"(?:[-+*]|([0-9]{1,9})[.)])(?= |$)")
 _BBCODE_BLOCK = re.compile(r" {0,3}\[(/?)(?:quote|code)(?:[= ][^\[\]]*+)?\]$", re.IGNORECASE)
 #: Among the open containers, a quote. Any other number is a list item, and how far its content is indented.
@@ -76,7 +77,7 @@ class BlockReader:
                 return at, self.quotes[later] if later < len(self.quotes) else len(self.containers) - self.item_is_empty
             if start <= at:
                 start = _after_spaces(line, at)
-            if container == _QUOTE and line[start] == ">" and start - at < 4:
+            if container == _QUOTE and line[start] == ">":
                 at = _after_quote_marker(line, start)
             elif container != _QUOTE and start - at >= container:
                 at += container
@@ -85,11 +86,11 @@ class BlockReader:
         return at, len(self.containers)
 
     def _open_blocks(self, line: str, at: int, matched: int) -> Line:
-        # From here on, the line holds nothing but one sign and spaces.
+        # A rule cannot start before here. Trying it at each marker of "- - - x" would take quadratic time.
         rule_from = len(line.rstrip(line[-1] + " ")) if line.endswith(("-", "*", "_")) else len(line)
         while (start := _after_spaces(line, at)) < len(line):
             if start - at >= 4:
-                if self.in_paragraph:
+                if self.in_paragraph and not self._ends_lazy_paragraph(line, start, matched):
                     return Line.CONTINUATION
                 self._close(matched)
                 return Line.CODE
@@ -98,7 +99,7 @@ class BlockReader:
                 self._close(matched)
                 self.fence = fence[0]
                 return Line.CODE
-            is_rule = start >= rule_from and line.count(line[-1], start) >= 3
+            is_rule = start >= rule_from and _RULE.match(line, start)
             if is_rule or _HEADING.match(line, start) or (interrupts and _UNDERLINE.match(line, start)):
                 break
             if line[start] == ">":
@@ -116,6 +117,15 @@ class BlockReader:
             matched += 1
         self._close(matched)
         return Line.START
+
+    def _ends_lazy_paragraph(self, line: str, start: int, matched: int) -> bool:
+        """Unlike the specification, markdown-it lets an indented block sign end a wide list item or a nested quote."""
+        left_quotes = len(self.quotes) - bisect_left(self.quotes, matched)
+        if matched == len(self.containers) or (self.containers[matched] == _QUOTE and left_quotes == 1):
+            return False
+        if _LIST_MARKER.match(line, start) and not _RULE.match(line, start):
+            return left_quotes > 1 or (self.containers[matched] != _QUOTE and len(self.containers) - matched > 1)
+        return line[start] == ">" or any(sign.match(line, start) for sign in (_FENCE, _HEADING, _RULE))
 
     def _open(self, container: int, empty: bool) -> None:
         if container == _QUOTE:

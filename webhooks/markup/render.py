@@ -27,7 +27,7 @@ from webhooks.markup.pieces import Piece, Style, inert, pieces_of
 
 _HTML_TAGS: dict[Style, str] = {Strong: "strong", Emphasis: "em", Struck: "s"}
 #: A fold's title is the value of an attribute, where no escape works.
-_ENDS_A_TITLE = re.compile(r"""["\[\]<>`\\]""")
+_NOT_IN_A_TITLE = re.compile(r"""["\[\]<>`\\*_~]""")
 
 
 def render(blocks: Iterable[Block], dialect: Dialect) -> str:
@@ -65,7 +65,7 @@ def _block(block: Block, dialect: Dialect, writer: MarkdownWriter | BBCodeWriter
         case Table():
             return writer.paragraph(lines(_row_as_line(block.header, row) for row in block.rows))
         case Fold() if dialect.fold:
-            return writer.fold(inert(_ENDS_A_TITLE.sub("", aligned(plain(block.title)))), writer.line(block.content))
+            return writer.fold(inert(_NOT_IN_A_TITLE.sub("", aligned(plain(block.title)))), writer.line(block.content))
         case Fold():
             return writer.line((block.title, ": ", block.content))
 
