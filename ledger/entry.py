@@ -90,13 +90,15 @@ def leaf_data(record_hash: bytes, text_hash: bytes, sealed_hash: bytes) -> bytes
     return bytes([FORMAT]) + record_hash + text_hash + sealed_hash
 
 
-def export_line(index: int, record: Part | bytes, text: Part | bytes, sealed: Part | bytes) -> bytes:
+def export_line(
+    index: int, record: Part | bytes, text: Part | bytes, sealed: Part | bytes, leaf: bytes | None = None
+) -> bytes:
     """One entry, with its newline. A part that is withheld or erased is given as its hash.
 
     The line repeats the leaf's hash: the root alone would show that a log was edited, but not where.
     """
     parts = (record, text, sealed)
-    leaf = leaf_hash(leaf_data(*(part.hash if isinstance(part, Part) else part for part in parts)))
+    leaf = leaf or leaf_hash(leaf_data(*(part.hash if isinstance(part, Part) else part for part in parts)))
     head = b'{"format":%d,"index":%d,"leaf":"%b"' % (FORMAT, index, leaf.hex().encode())
     return head + b',"record":%b,"text":%b,"sealed":%b}\n' % tuple(map(_write_part, parts))
 

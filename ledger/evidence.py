@@ -32,6 +32,10 @@ class Evidence:
     root: bytes
     signature: bytes
 
+    def __str__(self) -> str:
+        digits = base64.b32encode(self.root + self.signature).decode().rstrip("=").lower()
+        return f"rw1-{self.entry}-{self.size}-{digits}"
+
     def open(self, verifier: Verifier) -> Checkpoint:
         """The checkpoint, if this key signed it."""
         if not self.signature:
@@ -46,8 +50,7 @@ class Evidence:
 def evidence_line(entry: int, note: str) -> str:
     text, signatures = split_note(note)
     checkpoint = Checkpoint.parse(text)
-    digits = base64.b32encode(checkpoint.root + signatures[0].value).decode().rstrip("=").lower()
-    return f"rw1-{entry}-{checkpoint.size}-{digits}"
+    return str(Evidence(entry, checkpoint.size, checkpoint.root, signatures[0].value))
 
 
 def find_evidence(text: str) -> list[Evidence]:
