@@ -71,7 +71,10 @@ def _find_start(api: NodeBBApi, cursor: dict[str, Any], since: int) -> dict[str,
 
 
 def _newest(api: NodeBBApi) -> list[dict[str, Any]]:
-    return next(filter(None, map(api.recent, range(1, _EMPTY_PAGES + 1))), [])
+    if posts := api.recent(1):
+        return posts
+    api.check_key()
+    return next(filter(None, map(api.recent, range(2, _EMPTY_PAGES + 1))), [])
 
 
 def _checksum(listed: Mapping[str, Any]) -> str:

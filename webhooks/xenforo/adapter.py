@@ -48,9 +48,12 @@ class XenForo(Forum):
         secret = required_secret(self.settings.get("secret"))
         if not same(required_header(headers, "XF-Webhook-Secret"), secret):
             raise Unauthenticated("XF-Webhook-Secret is not this forum's secret")
-        return hooks.read_events(self._api, header(headers, "Content-Type"), body)
+        needs_groups = bool(self.settings.get("master_groups"))
+        return hooks.read_events(self._api, header(headers, "Content-Type"), body, needs_groups)
 
     def complete(self, event: PostEvent) -> PostEvent | None:
+        if not self.wanted(None, event.category_id):
+            return None
         post = self._api.post(event.post_id)
         current = self._api.event(post) if post else None
         if event.thread_id:

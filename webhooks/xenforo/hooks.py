@@ -29,7 +29,7 @@ class _PostHook(Payload):
 _ENVELOPE, _POST_HOOK, _POST = _Envelope(), _PostHook(), Post()
 
 
-def read_events(api: XenForoApi, content_type: str, body: bytes) -> list[PostEvent]:
+def read_events(api: XenForoApi, content_type: str, body: bytes, needs_groups: bool) -> list[PostEvent]:
     message = _read_form(body) if "x-www-form-urlencoded" in content_type.lower() else read_json(body)
     envelope = _ENVELOPE.read(message)
     action = envelope["event"].removeprefix("post.")
@@ -51,12 +51,14 @@ def read_events(api: XenForoApi, content_type: str, body: bytes) -> list[PostEve
     event = api.event(post)
     if event is None or event.kind == "deleted":
         return [event] if event else []
+    author_known = event.author.groups if needs_groups else post["user"]
+    event = replace(event, complete=bool(author_known and event.category_id))
     if action == "insert":
-        return [replace(event, complete=bool(post["user"] and event.category_id))]
+        return [event]
     # An update may be an edit, an approval, a restoration or a new reaction, and does not say which.
-    restored = replace(event, kind="restored", text="", version_at=arrived)
+    restored = replace(event, kind="restored", text="", version_at=arrived, complete=True)
     if post["last_edit_date"]:
-        return [replace(event, complete=bool(post["user"] and event.category_id)), restored]
+        return [event, restored]
     # Edits in the first minutes are not dated. This delivery may be a late retry, so the post is read afresh.
     return [replace(named, kind="edited", created_at=event.created_at, category_id=event.category_id), restored]
 

@@ -1,0 +1,142 @@
+"""The gateway against servers that misbehave at the level of bytes."""
+
+import gzip
+import socket
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from email.utils import formatdate
+
+import pytest
+
+from webhooks.errors import PermanentError, TemporaryError
+from webhooks.gateway import Answer, Gateway
+
+
+@contextmanager
+def server(answer):
+    """Calls `answer(connection)` for each request. Gives the address, and the requests by connection."""
+    connections = []
+
+    def serve(connection, requests):
+        with connection, suppress(OSError):
+            while request := connection.recv(65536):
+                requests.append(request)
+                answer(connection)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                connection, _ = listener.accept()
+                connections.append([])
+                threading.Thread(target=serve, args=(connection, connections[-1]), daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=accept, daemon=True).start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}", connections
+        listener.shutdown(socket.SHUT_RDWR)
+
+
+def answering(body=b"{}", head=b"200 OK"):
+    return lambda connection: connection.sendall(
+        b"HTTP/1.1 %s\r\nContent-Length: %d\r\n\r\n%s" % (head, len(body), body)
+    )
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Drip: ", b"HTTP/1.1 200 OK\r\nContent-Length: 500\r\n\r\n"])
+def test_an_answer_that_drips_is_given_up_on(start):
+    def drip(connection):
+        connection.sendall(start)
+        for _ in range(500):
+            connection.sendall(b"x")
+            time.sleep(0.02)
+
+    with server(drip) as (url, _), pytest.raises(TemporaryError, match=r"within 0\.2 s") as failure:
+        Gateway(url, answer_seconds=0.2).request("POST")
+    assert failure.value.unsure
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [answering(b"x" * 200_000), answering(gzip.compress(bytes(5_000_000)), b"200 OK\r\nContent-Encoding: gzip")],
+)
+def test_an_answer_over_the_cap_is_dropped_even_if_it_came_compressed(answer):
+    with server(answer) as (url, _), pytest.raises(TemporaryError, match="over 100000 bytes"):
+        Gateway(url, max_bytes=100_000).request("GET")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        b"",
+        b"SSH-2.0\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n{",
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
+    ],
+)
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_a_broken_answer_leaves_only_a_write_unsure(said, method):
+    def garble(connection):
+        connection.sendall(said)
+        connection.shutdown(socket.SHUT_WR)
+
+    with server(garble) as (url, _), pytest.raises(TemporaryError) as failure:
+        Gateway(url).request(method)
+    assert failure.value.unsure == (method == "POST")
+
+
+def test_a_refused_connection_sent_nothing_and_its_message_keeps_the_address_secret():
+    with socket.socket() as unlistening:
+        unlistening.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{unlistening.getsockname()[1]}"
+        with pytest.raises(TemporaryError) as failure:
+            Gateway(f"http://bot:hunter2@{host}/replies?token=abc").request("POST")
+    assert (str(failure.value), failure.value.unsure) == (f"could not connect to {host}", False)
+
+
+def test_requests_go_to_the_configured_address_alone(monkeypatch):
+    with server(answering()) as (other, visits):
+        monkeypatch.setenv("http_proxy", other)
+        monkeypatch.delenv("no_proxy", raising=False)
+        monkeypatch.delenv("NO_PROXY", raising=False)
+        with server(answering(head=b"307 Moved\r\nLocation: " + other.encode())) as (url, _):
+            for path in ("/posts", other, other.removeprefix("http:"), "@" + other.removeprefix("http://")):
+                assert Gateway(url).request("GET", path).status == 307
+    assert visits == []
+
+
+def test_connections_are_reused_across_threads_and_no_cookie_comes_back():
+    with server(answering(head=b"200 OK\r\nSet-Cookie: sid=1")) as (url, connections), ThreadPoolExecutor(4) as pool:
+        gateway = Gateway(f"{url}/forum/")
+        assert list(pool.map(lambda _: gateway.request("GET", "/api").json(), range(40))) == [{}] * 40
+    requests = [request for connection in connections for request in connection]
+    assert len(connections) <= 4
+    assert all(request.startswith(b"GET /forum/api ") and b"sid" not in request for request in requests)
+
+
+@pytest.mark.parametrize(
+    ("value", "seconds"),
+    [
+        ("7", 7),
+        (" 1.5 ", 1.5),
+        ("9" * 400, 3600),
+        ("Thu, 01 Jan 1970 00:00:00 GMT", 0),
+        ("-1", None),
+        ("nan", None),
+        ("", None),
+    ],
+)
+def test_retry_after_is_read_within_bounds(value, seconds):
+    assert Answer(429, {"Retry-After": value}, b"", "host").retry_after == seconds
+
+
+def test_retry_after_may_be_a_date():
+    date = formatdate(time.time() + 600, usegmt=True)
+    assert Answer(503, {"Retry-After": date}, b"", "host").retry_after == pytest.approx(600, abs=60)
+
+
+@pytest.mark.parametrize("status", [301, 400, 401, 403, 404, 408, 410, 422, 429, 500, 503])
+def test_only_a_refusal_of_the_request_itself_is_permanent(status):
+    failure = Answer(status, {}, b"", "host", wrote=True).failure()
+    assert isinstance(failure, PermanentError) == (status in (400, 403, 404, 410, 422))
