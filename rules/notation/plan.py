@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from math import floor
 from typing import NamedTuple, TypeAlias
 
@@ -35,6 +36,15 @@ class Plan(NamedTuple):
 
 
 def prepare(formula: Formula, limits: Limits, lookup: Lookup | None = None) -> Plan:
+    return _plan(formula, limits, lookup) if formula.keys else plan_without_keys(formula, limits)
+
+
+@lru_cache(maxsize=512)
+def plan_without_keys(formula: Formula, limits: Limits) -> Plan:
+    return _plan(formula, limits, None)
+
+
+def _plan(formula: Formula, limits: Limits, lookup: Lookup | None) -> Plan:
     survey = _Survey(limits, lookup)
     expression, least, most = survey.visit(formula.expression)
     comparison = formula.comparison
@@ -45,7 +55,7 @@ def prepare(formula: Formula, limits: Limits, lookup: Lookup | None = None) -> P
         raise Refusal("dice_too_many", EXAMPLE, asked=survey.dice * repeat, limit=limits.dice_per_command)
     if repeat > limits.dice_per_command:
         raise Refusal("dice_too_many_repeats", EXAMPLE, limit=limits.dice_per_command)
-    filled = Formula(expression, comparison, formula.repeat)
+    filled = Formula(expression, comparison, formula.repeat) if lookup else formula
     return Plan(filled, limits, survey.dice * repeat, floor(least), floor(most))
 
 

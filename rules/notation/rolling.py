@@ -14,7 +14,10 @@ _PLAIN = {value: Die(value, (value,)) for value in range(-1, 101)}
 def roll(plan: Plan, dice: Dice) -> Rolled:
     hand = _Hand(plan, dice)
     repeat = plan.formula.repeat or 1
-    throws = tuple([hand.throw() for _ in range(repeat)]) if plan.dice_asked else (hand.throw(),) * repeat
+    if repeat == 1 or not plan.dice_asked:
+        throws = (hand.throw(),) * repeat
+    else:
+        throws = tuple(hand.throw() for _ in range(repeat))
     return Rolled(plan, throws, hand.cut)
 
 
@@ -60,6 +63,8 @@ class _Hand:
             draw, sides, shift = self.draw, pool.sides, 2 * pool.fate
             faces = [draw(sides) - shift for _ in range(pool.count)]
             dice = [_PLAIN.get(face) or Die(face, (face,)) for face in faces]
+            if not (pool.select or pool.success):
+                return RolledPool(pool, tuple(dice), sum(faces))
         if pool.select:
             _drop(dice, pool.select)
         values = [die.value for die in dice if die.kept]
@@ -77,6 +82,8 @@ class _Hand:
         faces = [face]
         while explode and explode.when.holds(faces[-1]) and self._go_on():
             faces.append(self._face(pool))
+        if len(faces) == 1 and not rerolled and pool.clamp(face) == face and face in _PLAIN:
+            return [_PLAIN[face]]
         if len(faces) == 1 or (explode and explode.compound):
             return [Die(pool.clamp(sum(faces)), tuple(faces), rerolled, len(faces) > 1)]
         return [

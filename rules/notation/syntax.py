@@ -5,6 +5,7 @@ The spelling is what the log keeps. It parses back to the same tree in any game'
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 Relation: TypeAlias = Literal[">=", "<=", "="]
@@ -128,7 +129,7 @@ class Comparison:
         return total >= target if self.at_least else total <= target
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Formula:
     """A plain roll without its label."""
 
@@ -136,7 +137,7 @@ class Formula:
     comparison: Comparison | None = None
     repeat: int | None = None
 
-    @property
+    @cached_property
     def spelling(self) -> str:
         text = spell(self.expression)
         if self.comparison:
@@ -144,11 +145,11 @@ class Formula:
             text += (" vs " if self.comparison.at_least else " <= ") + spell(self.comparison.target)
         return text if self.repeat is None else f"{self.repeat}#{text}"
 
-    @property
+    @cached_property
     def keys(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(node.name for node in self.nodes() if isinstance(node, Key)))
 
-    @property
+    @cached_property
     def pools(self) -> tuple[Pool, ...]:
         """In the order in which they are rolled."""
         return tuple(node for node in self.nodes() if isinstance(node, Pool))
@@ -165,13 +166,14 @@ class Formula:
 
 def walk(node: Node) -> Iterator[Node]:
     yield node
-    match node:
-        case Key(_, inner) | Brackets(inner) | Negated(inner) if inner is not None:
-            yield from walk(inner)
-        case Chain(first, rest):
-            yield from walk(first)
-            for _, operand in rest:
-                yield from walk(operand)
+    if isinstance(node, Chain):
+        yield from walk(node.first)
+        for _, operand in node.rest:
+            yield from walk(operand)
+    elif isinstance(node, (Brackets, Negated)):
+        yield from walk(node.inner)
+    elif isinstance(node, Key) and node.value is not None:
+        yield from walk(node.value)
 
 
 def spell(node: Node) -> str:
