@@ -92,7 +92,11 @@ def within_limit(tags: Sequence[Tag], limit: int) -> tuple[Sequence[Tag], dict[i
     """A post with too many commands gets one refusal, and none of them is played."""
     if len(tags) <= limit:
         return tags, {}
-    return [Tag("", None, None)], {0: ServiceRefusal("too-many-commands", count=len(tags), limit=limit)}
+    return [Tag("")], {0: too_many(len(tags), limit)}
+
+
+def too_many(count: int, limit: int) -> ServiceRefusal:
+    return ServiceRefusal("too-many-commands", count=count, limit=limit)
 
 
 def _play(tag: Tag, game: Game, context: Context, dice: _Recorded) -> Result:

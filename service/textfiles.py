@@ -1,9 +1,11 @@
-"""Reads the files that people write by hand, however their editor saved them."""
+"""Small text files: reading them however an editor saved them, and writing them safely."""
 
 import codecs
+import os
 import re
 import tomllib
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 from service.problems import Problem
@@ -27,3 +29,20 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise Problem(f"{path}: not valid TOML: {error}") from error
+
+
+def write_private(path: Path, text: str) -> None:
+    """Whole or not at all, on disk when it returns, and readable by its owner alone."""
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as draft:
+            draft.write(text)
+            draft.flush()
+            os.fsync(draft.fileno())
+        Path(draft.name).replace(path)
+        if os.name == "posix":
+            folder = os.open(path.parent, os.O_RDONLY)
+            os.fsync(folder)
+            os.close(folder)
+    except OSError as error:
+        raise Problem(f"{path}: cannot be written: {error.strerror}") from error

@@ -11,13 +11,13 @@ from typing import Any, Literal
 from ledger.beacon import Beacon
 from rules.contract import Context
 from rules.limits import Limits
+from service.clock import SECOND
 
 Fields = dict[str, Any]
 #: "read" is a command that changed nothing; "failed" one that the service could not play.
 Status = Literal["ok", "read", "refused", "failed"]
 #: What an edit did: left the accepted tags alone, brought new ones, or changed or removed an accepted one.
 Change = Literal["prose", "added", "changed"]
-SECOND = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,7 +61,7 @@ entries = Table(
     "entries",
     metadata,
     Column("forum", Text, primary_key=True),
-    Column("index", BigInteger, primary_key=True, autoincrement=False),
+    Column("entry", BigInteger, primary_key=True, autoincrement=False),
     # The leaf's hash, then the root of each subtree that this leaf completes.
     _required("hashes", LargeBinary),
     _required("record_salt", LargeBinary),
@@ -99,7 +99,7 @@ entries = Table(
     Index("entries_by_post", "post"),
     Index("entries_by_person", "person", "at"),
     _partial("rolls_by_game", "game", "roll", where="roll IS NOT NULL", unique=True),
-    _partial("rulings_by_game", "game", "index", where="rules_on IS NOT NULL"),
+    _partial("rulings_by_game", "game", "entry", where="rules_on IS NOT NULL"),
 )
 
 #: How often each face came up in public rolls, so that a histogram costs the same however long the log is.
@@ -110,7 +110,7 @@ faces = Table(
     Column("person", Text, primary_key=True),
     Column("sides", Integer, primary_key=True, autoincrement=False),
     Column("face", Integer, primary_key=True, autoincrement=False),
-    _count("count"),
+    _count("times"),
 )
 
 #: How talking to each forum is going.

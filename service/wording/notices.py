@@ -36,6 +36,10 @@ def cut_short(speech: Speech) -> Block:
     return Paragraph((Emphasis(speech.say("The rest does not fit in one post. It counts, and it is in the log.")),))
 
 
+def failure(who: str, cause: Inline) -> Block:
+    return Paragraph((("⚠️ ", Strong(who)), cause))
+
+
 def sealed_stub(speech: Speech, who: str, roll: int) -> Block:
     return Paragraph(
         (
@@ -43,6 +47,11 @@ def sealed_stub(speech: Speech, who: str, roll: int) -> Block:
             speech.say("The result is sealed in the log until a master reveals it."),
         )
     )
+
+
+def bare_dice(dice: Sequence[Sequence[int]]) -> Inline:
+    """For a roll whose wording has been erased."""
+    return ", ".join(f"d{sides}: {face}" for sides, face in dice)
 
 
 def tags_changed(speech: Speech, who: str) -> Inline:
@@ -60,7 +69,7 @@ def standing_command(speech: Speech, command: str, roll: int | None, total: int 
     line: list[Inline] = [Code(command), " "] if command else []
     if total is not None:
         line += ["= ", Strong(str(total)), " "]
-    link = speech.say("receipt") if roll is None else speech.say("roll {number}", number=roll)
+    link = speech.say("receipt") if roll is None else speech.say("receipt #{number}", number=roll)
     return (*line, "(", Link(link, receipt), ")")
 
 

@@ -66,15 +66,15 @@ class Answer:
         return blocks + self._receipt_links(scene.speech)
 
     def _describe(self, result: Accepted, scene: Scene) -> list[Block]:
-        label = result.label and _shortened(result.label)
+        label = result.label and shortened(result.label)
         return describe(result.resolution.outcome, scene, who=self.who, label=label, roll=result.resolution.roll)
 
     def _refusal(self, result: Refused, scene: Scene) -> Block:
         head: list[Inline] = [Strong(self.who)]
         if result.tag.label:
-            head.append(_shortened(result.tag.label))
+            head.append(shortened(result.tag.label))
         if result.tag.command and scene.detail < Detail.SHORT:
-            head.append(Code(_shortened(result.tag.command)))
+            head.append(Code(shortened(result.tag.command)))
         lines = [("⚠️ ", joined(head, " · ")), self._cause(result, scene)]
         if spellings := result.refusal.spellings:
             lines.append(scene.speech.say("Try: {tags}", tags=joined([Typed(one) for one in spellings], " · ")))
@@ -90,7 +90,7 @@ class Answer:
         for position, url in self.receipts.items():
             result = self.results[position]
             if isinstance(result, Accepted) and result.resolution.roll is not None:
-                links.append(Link(speech.say("roll {number}", number=result.resolution.roll), url))
+                links.append(Link(f"#{result.resolution.roll}", url))
         if not links:
             return []
         line = speech.say_counted("Receipt: {links}", "Receipts: {links}", len(links), links=joined(links, " · "))
@@ -102,8 +102,8 @@ class Answer:
             message = plain(self._cause(result, scene))
             if spellings := result.refusal.spellings:
                 message += " " + scene.speech.words("Try: {tags}", tags=" · ".join(spellings))
-            label = result.tag.label and _shortened(result.tag.label)
-            typed = {"command": _shortened(result.tag.command), "label": label}
+            label = result.tag.label and shortened(result.tag.label)
+            typed = {"command": shortened(result.tag.command), "label": label}
             return {**typed, "status": "refused", "message": message, "dice": []}
         fields = self._open_fields(result)
         if result.resolution.secret:
@@ -149,5 +149,5 @@ def length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     return text if len(text) <= ECHO else text[: ECHO - 1] + "…"

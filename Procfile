@@ -1,0 +1,3 @@
+release: rollwarden migrate
+web: gunicorn 'rollwarden.wiring:wsgi()' --bind "${HOST:-0.0.0.0}:${PORT:-8000}" --workers "${WEB_CONCURRENCY:-2}" --threads 8
+worker: rollwarden worker

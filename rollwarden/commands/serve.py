@@ -1,0 +1,62 @@
+import socket
+import threading
+from pathlib import Path
+
+import click
+from waitress.server import create_server
+
+from rollwarden.logs import start_logging
+from rollwarden.options import stored_data
+from rollwarden.wiring import stop_signal, web_app
+from service.config.loading import load_config
+from service.config.model import PRACTICE
+from service.problems import Problem
+from service.running import open_service
+from workers.worker import start_worker
+
+WEB_THREADS = 8
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, envvar="PORT", show_envvar=True, show_default=True)
+@stored_data
+def command(host: str, port: int, data: Path | None, config_file: Path | None) -> None:
+    """Run web, worker and sweeper in one process. The first run creates keys and schema."""
+    start_logging()
+    listener = _bind(host, port)
+    shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    address = f"http://{shown_host}:{listener.getsockname()[1]}"
+    service = open_service(load_config(data, config_file, address))
+    stop = stop_signal()
+    server = create_server(
+        web_app(service),
+        sockets=[listener],
+        threads=WEB_THREADS,
+        ident="Rollwarden",
+        asyncore_use_poll=True,
+        # waitress reads a whole body before we see it. Up to here the refusal is ours, and names the limit.
+        max_request_body_size=16 * service.config.limits.webhook_bytes,
+    )
+    worker = start_worker(service)
+    threading.Thread(target=server.run, name="web", daemon=True).start()
+    click.echo(f"Rollwarden is ready at {address}")
+    for name, forum in service.forums.items():
+        if name == PRACTICE:
+            click.echo(f"  Try a roll in the practice thread: {address}/")
+        elif forum.adapter.has_webhooks:
+            click.echo(f"  {name} ({forum.config.kind}) sends its posts to {service.links.hook(name)}")
+    stop.wait()
+    # Requests under way are answered; a post that is stored but not yet played waits for the next start.
+    server.accepting = False  # type: ignore[union-attr]
+    server.task_dispatcher.shutdown(cancel_pending=False)
+    worker.stop()
+    service.database.close()
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise Problem(f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port.") from error

@@ -1,0 +1,40 @@
+"""Where the parts meet."""
+
+import signal
+import threading
+from dataclasses import replace
+
+from flask import Flask
+
+from rollwarden.logs import start_logging
+from service.config.loading import load_config
+from service.problems import Problem
+from service.running import Service, open_service
+from service.web.app import make_app
+from workers.broker import Publisher
+
+
+def web_app(service: Service) -> Flask:
+    return make_app(replace(service, wake=Publisher(service.config.redis_url)))
+
+
+def wsgi() -> Flask:
+    """For gunicorn: `gunicorn 'rollwarden.wiring:wsgi()'`. Each of its processes opens its own connections."""
+    try:
+        start_logging()
+        return web_app(open_service(load_config()))
+    except Problem as problem:
+        raise SystemExit(f"Error: {problem}") from None
+
+
+def stop_signal() -> threading.Event:
+    """Set by SIGTERM or Ctrl-C. A second one ends the process at once."""
+    stop = threading.Event()
+
+    def handle(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        stop.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, handle)
+    return stop

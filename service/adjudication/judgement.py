@@ -1,0 +1,47 @@
+"""All that one waiting version of a post comes to, before any of it is written."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rules.contract import Resolution
+from service.adjudication.edits import Standing
+from service.adjudication.waiting import Waiting
+from service.intake.content import Content
+from service.log.forum_log import Draft
+
+
+@dataclass(frozen=True, slots=True)
+class DraftReply:
+    lang: str
+    #: Without its line of evidence.
+    text: str
+    results: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    policy: int
+    round: int
+
+
+@dataclass(slots=True)
+class Judgement:
+    waiting: Waiting
+    content: Content | None = None
+    drafts: list[Draft] = field(default_factory=list)
+    reply: DraftReply | None = None
+    standing: Standing | None = None
+    resolutions: list[Resolution] = field(default_factory=list)
+    #: The game that the post's thread now belongs to.
+    joined: str | None = None
+    #: Public dice, as (sides, face), for the histograms.
+    dice: list[tuple[int, int]] = field(default_factory=list)
+    #: The post's earlier rolls are to be flagged as edited.
+    edited: bool = False
+    #: The row stays in the inbox: `declared` until its beacon is out, `queued` behind one that is.
+    declared: Declared | None = None
+    queued: bool = False
+
+    @property
+    def stays(self) -> bool:
+        return self.queued or self.declared is not None

@@ -1,0 +1,76 @@
+"""Which games have posts waiting, and in which order those go."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, bindparam, text
+
+from service import clock
+from service.log.records import Version
+
+#: A commit is shared by the waiting posts of this many games, and by this many posts at most.
+GAMES_AT_ONCE = 32
+POSTS_AT_ONCE = 64
+
+# A post is held while one declared no later than itself still lacks its beacon.
+_HELD = """EXISTS (
+    SELECT 1 FROM inbox AS ahead WHERE ahead.game = inbox.game AND ahead.round IS NOT NULL AND ahead.signature IS NULL
+    AND (inbox.declaration IS NULL OR ahead.declaration <= inbox.declaration)
+)"""
+_DUE = f"(NOT inbox.queued OR NOT {_HELD})"
+_GAMES = text(f"""
+    SELECT game FROM inbox WHERE forum = :forum AND {_DUE}
+    AND NOT EXISTS (SELECT 1 FROM leases WHERE name = 'game:' || inbox.game AND until > :now)
+    GROUP BY game ORDER BY MIN(id) LIMIT {GAMES_AT_ONCE}
+""")
+_POSTS = text(f"""
+    SELECT inbox.id, inbox.game, inbox.post, inbox.kind, inbox.at, inbox.content, inbox.received, inbox.declaration,
+        inbox.policy, inbox.round, inbox.signature, {_HELD}, posts.post_id, posts.thread_id, posts.person,
+        posts.visibility, posts.written, posts.standing, NOT EXISTS (SELECT 1 FROM games WHERE id = inbox.game)
+    FROM inbox JOIN posts ON posts.id = inbox.post
+    WHERE inbox.id IN (
+        SELECT id FROM inbox WHERE game IN :games AND {_DUE}
+        ORDER BY declaration IS NULL, declaration, place, rank, id LIMIT {POSTS_AT_ONCE}
+    )
+    ORDER BY inbox.declaration IS NULL, inbox.declaration, inbox.place, inbox.rank, inbox.id
+""").bindparams(bindparam("games", expanding=True))
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """An inbox row, with its post."""
+
+    id: int
+    game: str
+    post: int
+    kind: str
+    at: int
+    content: str
+    received: int
+    declaration: int | None
+    policy: int | None
+    round: int | None
+    signature: bytes | None
+    held: bool
+    post_id: str
+    thread_id: str
+    person: str
+    visibility: str
+    written: int
+    standing: str | None
+    game_is_new: bool
+
+    @property
+    def version(self) -> Version:
+        return Version(self.game, self.post_id, self.written, self.at, self.visibility)
+
+
+def lease_name(game: str) -> str:
+    return f"game:{game}"
+
+
+def due_games(connection: Connection, forum: str) -> list[str]:
+    return list(connection.scalars(_GAMES, {"forum": forum, "now": clock.now()}))
+
+
+def waiting_posts(connection: Connection, games: list[str]) -> list[Waiting]:
+    return [Waiting(*row) for row in connection.execute(_POSTS, {"games": games})]

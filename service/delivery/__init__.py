@@ -1,0 +1,1 @@
+"""Gets each reply from the outbox to its thread, once and in order."""

@@ -1,0 +1,1 @@
+"""How posts get into the inbox: by webhook, after a look-up, by catch-up, or from a page."""

@@ -1,0 +1,212 @@
+"""Decides whether an event is news, and if so puts it into the inbox. Runs inside the caller's transaction."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, insert, select, text, update
+
+from service import clock
+from service.intake.content import Content
+from service.running import ConnectedForum, Service
+from service.storage.tables import inbox, joins, posts
+from webhooks.markup.tags import Tag, read_tags
+from webhooks.posts import Author, PostEvent
+
+#: A forum's clock may run this far behind ours when it announces a new post.
+CLOCK_SKEW = 300 * clock.SECOND
+
+_PLACE_COLUMNS = ("thread_id", "game", "person", "visibility", "written", "url", "number", "local")
+_NEW_COLUMNS = ("forum", "post_id", *_PLACE_COLUMNS, "version_at", "text_hash")
+_NEW_POST = text(
+    f"INSERT INTO posts ({', '.join(_NEW_COLUMNS)}) VALUES ({', '.join(':' + name for name in _NEW_COLUMNS)}) "
+    "ON CONFLICT (forum, post_id) DO NOTHING RETURNING id"
+)
+_KNOWN_POST = (
+    select(posts).where(posts.c.forum == bindparam("forum"), posts.c.post_id == bindparam("post_id")).with_for_update()
+)
+_CHANGE_POST = update(posts).where(posts.c.id == bindparam("row"))
+_JOINED = select(joins.c.game).where(joins.c.forum == bindparam("forum"), joins.c.thread_id == bindparam("thread"))
+_ENQUEUE = insert(inbox)
+_PERSON = text(
+    'INSERT INTO people (id, forum, user_id, name, name_key, "groups", staff, named_at) '
+    "VALUES (:id, :forum, :user_id, :name, :name_key, :groups, :staff, :named_at) ON CONFLICT (id) DO UPDATE "
+    'SET name = excluded.name, name_key = excluded.name_key, "groups" = excluded."groups", staff = excluded.staff, '
+    "named_at = excluded.named_at WHERE people.named_at <= excluded.named_at"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """An event with its tags, which are read before any lock is taken."""
+
+    event: PostEvent
+    tags: Sequence[Tag]
+    #: Written on one of Rollwarden's own pages. `game` then fixes its game, whatever its thread's is now.
+    local: bool = False
+    game: str | None = None
+
+    @classmethod
+    def of(cls, forum: ConnectedForum, event: PostEvent) -> "Arrival":
+        return cls(event, read_tags(event.text, forum.adapter.dialect.markup) if has_text(event) else ())
+
+
+def has_text(event: PostEvent) -> bool:
+    return event.kind in ("created", "edited")
+
+
+def is_ours(forum: ConnectedForum, event: PostEvent) -> bool:
+    """Whether the event is about a post that could ever be rolled, as far as it tells."""
+    if not has_text(event) or not event.thread_id:
+        return True
+    if event.wiki or event.author.id == forum.adapter.bot_user_id:
+        return False
+    limited = forum.config.only_categories and event.visibility != "private" and (event.category_id or event.complete)
+    return not limited or event.category_id in forum.config.only_categories
+
+
+def admit(service: Service, connection: Connection, forum: ConnectedForum, arrival: Arrival) -> bool:
+    """Whether there is now something to adjudicate."""
+    if not is_ours(forum, arrival.event):
+        return False
+    if has_text(arrival.event):
+        return _admit_text(service, connection, forum, arrival)
+    return _admit_deletion(connection, forum, arrival.event)
+
+
+def remember_person(connection: Connection, forum: ConnectedForum, author: Author, at: int) -> None:
+    """The newest name and groups, so that `@name` finds them and the desk knows a master."""
+    connection.execute(
+        _PERSON,
+        {
+            "id": forum.log.person_id(author.id),
+            "forum": forum.name,
+            "user_id": author.id,
+            "name": author.name,
+            "name_key": name_key(author.name),
+            "groups": json.dumps(author.groups),
+            "staff": author.staff,
+            "named_at": at,
+        },
+    )
+
+
+def name_key(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def _admit_text(service: Service, connection: Connection, forum: ConnectedForum, arrival: Arrival) -> bool:
+    event = arrival.event
+    key = {"forum": forum.name, "post_id": event.post_id}
+    announced = event.kind == "created" and not event.polled
+    too_old = event.created_at < forum.since - (CLOCK_SKEW if announced else 0)
+    if too_old and connection.execute(_KNOWN_POST, key).first() is None:
+        return False
+    scope, scope_id = _scope(forum, event)
+    place = _place(connection, forum, arrival, forum.log.game_id(scope, scope_id))
+    text_hash = hashlib.sha256(event.text.encode()).hexdigest()[:32]
+    version = {"version_at": event.version_at, "text_hash": text_hash if arrival.tags else None}
+
+    known: Row[Any] | None = None
+    row = connection.execute(_NEW_POST, key | place | version).scalar()
+    if row is None:
+        known = connection.execute(_KNOWN_POST, key).one()
+        row = known.id
+        if known.version_at is None:
+            if too_old:
+                return False
+            connection.execute(_CHANGE_POST, {"row": row, **place, **version})
+        elif event.version_at <= known.version_at:
+            return False
+        else:
+            place = {name: getattr(known, name) for name in _PLACE_COLUMNS}
+            if known.text_hash is not None:
+                version["text_hash"] = text_hash
+            connection.execute(_CHANGE_POST, {"row": row, **version})
+    if event.author.name:
+        remember_person(connection, forum, event.author, event.version_at)
+    tagged_before = known is not None and known.text_hash is not None
+    if version["text_hash"] is None or (known is not None and known.text_hash == text_hash):
+        return False
+
+    edited = known is not None and known.version_at is not None
+    # Some forums let staff give a post to another user. It stays its first author's.
+    other_author = forum.log.person_id(event.author.id) != place["person"]
+    content = Content(
+        scope=scope,
+        scope_id=scope_id,
+        category_id=event.category_id,
+        author_id=event.author.id,
+        author_name=event.author.name or event.author.id,
+        master=forum.config.is_master(event.author),
+        editor_id=(event.editor_id or event.author.id) if other_author else _other_editor(event),
+        text=event.text,
+        tags=tuple(arrival.tags[: service.config.limits.commands_per_post]),
+        tag_count=len(arrival.tags),
+        edited=edited,
+        first=not tagged_before,
+    )
+    at = max(event.version_at, place["written"])
+    _enqueue(connection, key, row, place["game"], "text", at, at if edited else place["written"], content.dump())
+    if known is not None and known.deleted and not tagged_before:
+        deleted_at = max(at, known.deletion_at)
+        _enqueue(connection, key, row, place["game"], "deleted", deleted_at, deleted_at)
+    return True
+
+
+def _admit_deletion(connection: Connection, forum: ConnectedForum, event: PostEvent) -> bool:
+    key = {"forum": forum.name, "post_id": event.post_id}
+    # Of a post whose text has not come yet, only the deletion is remembered.
+    unplaced = {"thread_id": "", "game": "", "person": "", "visibility": "public", "written": 0, "local": False}
+    connection.execute(_NEW_POST, {**dict.fromkeys(_NEW_COLUMNS), **key, **unplaced})
+    known = connection.execute(_KNOWN_POST, key).one()
+    if event.version_at <= known.deletion_at:
+        return False
+    deleted = event.kind == "deleted"
+    connection.execute(_CHANGE_POST, {"row": known.id, "deleted": deleted, "deletion_at": event.version_at})
+    if deleted == known.deleted or known.text_hash is None:
+        return False
+    at = max(event.version_at, known.version_at, known.written)
+    _enqueue(connection, key, known.id, known.game, event.kind, at, at)
+    return True
+
+
+def _other_editor(event: PostEvent) -> str | None:
+    return event.editor_id if event.editor_id != event.author.id else None
+
+
+def _scope(forum: ConnectedForum, event: PostEvent) -> tuple[str, str]:
+    if event.visibility == "private":
+        return "private", event.thread_id
+    if event.category_id is not None and event.category_id in forum.config.categories:
+        return "category", event.category_id
+    return ("forum", "") if forum.config.scope == "forum" else ("thread", event.thread_id)
+
+
+def _place(connection: Connection, forum: ConnectedForum, arrival: Arrival, own_game: str) -> dict[str, Any]:
+    event = arrival.event
+    game = arrival.game
+    if game is None and event.visibility != "private":
+        game = connection.execute(_JOINED, {"forum": forum.name, "thread": event.thread_id}).scalar()
+    return {
+        "thread_id": event.thread_id,
+        "game": game or own_game,
+        "person": forum.log.person_id(event.author.id),
+        "visibility": event.visibility,
+        "written": event.created_at,
+        "url": event.url,
+        "number": event.number,
+        "local": arrival.local,
+    }
+
+
+def _enqueue(
+    connection: Connection, key: dict[str, str], row: int, game: str, kind: str, at: int, place: int, content: str = ""
+) -> None:
+    # Forums that date posts to the second still number them in order.
+    post_id = key["post_id"]
+    rank = int(post_id) if post_id.isascii() and post_id.isdigit() and len(post_id) < 19 else 0
+    waiting = {"game": game, "post": row, "kind": kind, "at": at, "place": place, "rank": rank, "content": content}
+    connection.execute(_ENQUEUE, {"forum": key["forum"], **waiting, "received": clock.now()})

@@ -1,0 +1,112 @@
+"""Stores what a forum or a page hands over, and wakes a worker for it."""
+
+import json
+import logging
+import secrets
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from service import clock
+from service.intake.admission import Arrival, admit, has_text, is_ours
+from service.problems import DatabaseUnavailable
+from service.running import ConnectedForum, Job, Service
+from service.storage.tables import contacts, lookups, posts
+from webhooks.errors import CouldNotStore
+from webhooks.posts import Author, PostEvent, Visibility
+
+log = logging.getLogger(__name__)
+
+#: "Last webhook seen" is written at most this often, so that webhooks do not all queue for one row.
+_HEARD_EVERY = 10 * clock.SECOND
+_AWAITS_LOOKUP = select(lookups.c.id).where(
+    lookups.c.forum == bindparam("forum"), lookups.c.post_id == bindparam("post_id")
+)
+_TAGGED = select(posts.c.id).where(
+    posts.c.forum == bindparam("forum"), posts.c.post_id == bindparam("post_id"), posts.c.text_hash.is_not(None)
+)
+
+
+class Inbox:
+    """What the webhook blueprint is handed."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._heard: dict[str, int] = {}
+
+    def __call__(self, name: str, events: list[PostEvent]) -> None:
+        forum = self._service.forums[name]
+        arrivals = [Arrival.of(forum, event) for event in events if is_ours(forum, event)]
+        note_heard = clock.now() - self._heard.get(name, 0) > _HEARD_EVERY
+        if not arrivals and not note_heard:
+            return
+        try:
+            with self._service.database.write() as connection:
+                due = store(self._service, connection, forum, arrivals)
+                if note_heard:
+                    connection.execute(update(contacts).where(contacts.c.forum == name).values(webhook_at=clock.now()))
+        except DatabaseUnavailable as error:
+            log.error("could not store", extra={"forum": name, "cause": str(error)})
+            raise CouldNotStore from error
+        if note_heard:
+            self._heard[name] = clock.now()
+        for job in due:
+            self._service.wake(job, name)
+
+
+def store(service: Service, connection: Connection, forum: ConnectedForum, arrivals: Sequence[Arrival]) -> set[Job]:
+    """The jobs that are due once the transaction has committed."""
+    due: set[Job] = set()
+    for arrival in arrivals:
+        if forum.adapter.readable and _needs_lookup(connection, forum, arrival):
+            stored = json.dumps({"format": 1, **asdict(arrival.event)})
+            waiting = {"post_id": arrival.event.post_id, "event": stored, "received": clock.now()}
+            connection.execute(insert(lookups).values(forum=forum.name, **waiting))
+            due.add("look_up")
+        elif admit(service, connection, forum, arrival):
+            due.add("adjudicate")
+    return due
+
+
+def load_event(stored: str) -> PostEvent:
+    fields = json.loads(stored)
+    del fields["format"]
+    author = fields.pop("author")
+    return PostEvent(author=Author(**{**author, "groups": tuple(author["groups"])}), **fields)
+
+
+def post_locally(
+    service: Service,
+    connection: Connection,
+    forum: ConnectedForum,
+    *,
+    thread_id: str,
+    author: Author,
+    text: str,
+    game: str | None = None,
+    category_id: str | None = None,
+    visibility: Visibility = "public",
+) -> str:
+    """Puts a post written on one of our pages into the inbox, and gives its id. Wake "adjudicate" after the commit.
+
+    Id and time are ours to choose, since both go into the VRF.
+    """
+    now = clock.now()
+    post_id = f"web-{secrets.token_hex(8)}"
+    event = PostEvent("created", post_id, thread_id, author, text, now, now, category_id, visibility=visibility)
+    admit(service, connection, forum, replace(Arrival.of(forum, event), local=True, game=game))
+    return post_id
+
+
+def _needs_lookup(connection: Connection, forum: ConnectedForum, arrival: Arrival) -> bool:
+    event = arrival.event
+    key = {"forum": forum.name, "post_id": event.post_id}
+    if not is_ours(forum, event):
+        return False
+    # The versions of a post stay in order.
+    if (has_text(event) and not event.thread_id) or connection.execute(_AWAITS_LOOKUP, key).first():
+        return True
+    if not has_text(event) or not (arrival.tags or connection.execute(_TAGGED, key).first()):
+        return False
+    return not event.complete or event.created_at < (forum.log.head(connection).forked_at or 0)

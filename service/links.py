@@ -1,0 +1,20 @@
+"""The addresses that replies give out. They stand in forum posts for years, so they never change."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    public_url: str
+
+    def receipt(self, token: str) -> str:
+        return f"{self.public_url}/r/{token}"
+
+    def report(self, token: str) -> str:
+        return f"{self.public_url}/fights/{token}"
+
+    def game(self, token: str) -> str:
+        return f"{self.public_url}/games/{token}"
+
+    def hook(self, forum: str) -> str:
+        return f"{self.public_url}/hooks/{forum}"

@@ -1,0 +1,59 @@
+"""Every checkpoint that was ever signed, noted outside the database.
+
+A restored older database would sign a second history. This file is how the service notices, and since each line also
+names the post that the checkpoint went out with, it tells which posts the lost history answered.
+"""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from service.problems import Problem
+
+#: The format's version, size, root, and the post's id if there is one. A line torn by a power cut does not match.
+_LINE = re.compile(rb"v1 (\d+) ([0-9a-f]{64}) (\S*) \.\n")
+#: Several processes append, so the largest size is near the end but not always last.
+_TAIL_BYTES = 4096
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Sighting:
+    size: int
+    root: bytes
+    post_id: str
+
+
+class Witness:
+    def __init__(self, data: Path, forum: str) -> None:
+        self.file = data / "keys" / f"{forum}.checkpoints"
+
+    def note(self, size: int, root: bytes, post_id: str = "") -> None:
+        line = f"v1 {size} {root.hex()} {quote(post_id, safe='')} .\n".encode()
+        try:
+            descriptor = os.open(self.file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            try:
+                os.write(descriptor, line)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise Problem(f"{self.file}: cannot be written: {error.strerror}") from error
+
+    def newest(self) -> Sighting | None:
+        return max(self.sightings(_TAIL_BYTES), default=None)
+
+    def sightings(self, last_bytes: int | None = None) -> list[Sighting]:
+        try:
+            with self.file.open("rb") as lines:
+                if last_bytes:
+                    lines.seek(max(0, lines.seek(0, os.SEEK_END) - last_bytes))
+                found = _LINE.findall(lines.read())
+        except FileNotFoundError:
+            return []
+        return [Sighting(int(size), bytes.fromhex(root.decode()), unquote(post)) for size, root, post in found]
+
+    def retire(self, suffix: str) -> None:
+        """Puts the file aside once its history has been abandoned."""
+        if self.file.exists():
+            self.file.replace(self.file.with_name(f"{self.file.name}.{suffix}"))

@@ -1,0 +1,92 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, InternalError, OperationalError, TimeoutError
+
+from service.problems import DatabaseUnavailable, Problem
+
+#: A writer waits this long for another before the webhook is answered with 503.
+LOCK_SECONDS = 8
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        try:
+            parsed = make_url(url)
+        except (ArgumentError, ValueError) as error:
+            raise Problem("DATABASE_URL: not an address such as postgresql://user:password@host:5432/name.") from error
+        self.is_sqlite = parsed.get_backend_name() == "sqlite"
+        #: The database's file, for SQLite.
+        self.file = Path(parsed.database or "") if self.is_sqlite else None
+        # Parameters hold players' text, which has no place in an error message or a log line.
+        common = {"hide_parameters": True, "pool_size": 8, "max_overflow": 32, "pool_use_lifo": True}
+        if self.is_sqlite:
+            self.engine = create_engine(parsed, connect_args={"timeout": LOCK_SECONDS}, **common)
+            event.listen(self.engine, "connect", _set_up_sqlite)
+            self._reader = self.engine
+        else:
+            self.engine = create_engine(parsed, connect_args={"connect_timeout": 5}, pool_pre_ping=True, **common)
+            self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
+        # SQLite's own wait for a lock sleeps and retries; threads queue faster here.
+        self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """Each statement sees what was committed when it began."""
+        with _outages(), self._reader.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """All statements see the same moment, and hold up no writer."""
+        with _outages(), self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One durable transaction. Never talk to a forum inside it."""
+        with _outages(), self._turn, self.engine.connect() as connection:
+            if self.is_sqlite:
+                # A plain BEGIN fails at its first write, without waiting, if another writer came in between.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # A frozen process must not keep its row locks for longer than a lease.
+                connection.exec_driver_sql(
+                    f"SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+                )
+            yield connection
+            connection.commit()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None
+    # secure_delete overwrites freed pages, so that erased text does not linger in the file.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "cache_size=-1024"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError as error:
+        raise DatabaseUnavailable("The database has no free connection.") from error
+    except DBAPIError as error:
+        unreadable = type(error.orig) is sqlite3.DatabaseError
+        if unreadable or isinstance(error, OperationalError | InterfaceError | InternalError):
+            cause = str(error.orig).partition("\n")[0]
+            raise DatabaseUnavailable(f"The database cannot be used: {cause}") from error
+        raise

@@ -1,0 +1,93 @@
+"""Leases: who may work on a game or talk to a forum. A commit checks its lease, so a stale worker writes nothing."""
+
+import secrets
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, bindparam, delete, select, text, update
+
+from service import clock
+from service.storage.database import Database
+from service.storage.tables import leases
+
+#: Work resumes this long after a worker is killed.
+LEASE_SECONDS = 8
+RENEW_SECONDS = 2
+
+_TAKE = text(
+    "INSERT INTO leases (name, holder, until) VALUES (:name, :holder, :until) "
+    "ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, until = excluded.until, lapses = leases.lapses + 1 "
+    "WHERE leases.until <= :now RETURNING lapses"
+)
+_RELEASE = delete(leases).where(leases.c.holder == bindparam("holder"))
+_CHECK = select(leases.c.name).where(leases.c.holder == bindparam("holder")).with_for_update()
+_LIVE = select(leases.c.name).where(leases.c.name == bindparam("name"), leases.c.until > bindparam("now"))
+
+
+class LeaseLost(Exception):
+    """Another worker has taken over. The transaction is rolled back."""
+
+
+class Holder:
+    """One piece of work, and the leases that it has taken."""
+
+    def __init__(self) -> None:
+        self.id = secrets.token_hex(8)
+        #: By name: how many holders in a row died with that lease.
+        self.lapses: dict[str, int] = {}
+
+    def take(self, connection: Connection, name: str) -> bool:
+        values = {"name": name, "holder": self.id, "until": clock.after(LEASE_SECONDS), "now": clock.now()}
+        lapses = connection.execute(_TAKE, values).scalar()
+        if lapses is not None:
+            self.lapses[name] = lapses
+        return lapses is not None
+
+    def check(self, connection: Connection) -> None:
+        if len(connection.execute(_CHECK, {"holder": self.id}).all()) != len(self.lapses):
+            raise LeaseLost
+
+    def release(self, connection: Connection) -> None:
+        """Checks, too."""
+        if connection.execute(_RELEASE, {"holder": self.id}).rowcount != len(self.lapses):
+            raise LeaseLost
+
+
+class Leases:
+    """Renews this process's leases for as long as their work is going on."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._working: set[Holder] = set()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def holder(self) -> Iterator[Holder]:
+        """Leases that the work does not release are left to lapse."""
+        holder = Holder()
+        with self._lock:
+            self._working.add(holder)
+        try:
+            yield holder
+        finally:
+            with self._lock:
+                self._working.remove(holder)
+
+    def abandon(self, holder: Holder) -> None:
+        """Frees what is left of a holder's leases, without counting it as a lapse."""
+        with self._database.write() as connection:
+            connection.execute(_RELEASE, {"holder": holder.id})
+
+    def renew(self) -> None:
+        with self._lock:
+            working = [holder.id for holder in self._working]
+        if working:
+            with self._database.write() as connection:
+                renewed = update(leases).where(leases.c.holder.in_(working))
+                connection.execute(renewed.values(until=clock.after(LEASE_SECONDS)))
+
+
+def any_free(connection: Connection, names: Sequence[str]) -> bool:
+    """A look that takes no write lock."""
+    return any(connection.execute(_LIVE, {"name": name, "now": clock.now()}).first() is None for name in names)

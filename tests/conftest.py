@@ -1,0 +1,83 @@
+import os
+import shutil
+
+import pytest
+
+from tests.support.bridge import Bridge
+from tests.support.harness import Harness
+from tests.support.installation import Installation, clean_environment
+from tests.support.servers import Postgres, Redis
+
+
+def pytest_sessionfinish(session):
+    """CI installs everything, so a skip there would be a test that silently never runs."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("ROLLWARDEN_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(autouse=True)
+def _no_developer_settings(monkeypatch):
+    for name in os.environ.keys() - clean_environment().keys():
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def redis_server():
+    server = Redis()
+    yield server
+    server.stop()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """Empty for SQLite."""
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgres" else ""
+
+
+@pytest.fixture
+def bridge():
+    bridge = Bridge()
+    yield bridge
+    bridge.close()
+
+
+@pytest.fixture
+def harness(tmp_path, bridge):
+    """On SQLite, and not yet started."""
+    harness = Harness(tmp_path, bridge)
+    yield harness
+    harness.close()
+
+
+@pytest.fixture
+def on_each_database(tmp_path, bridge, database_url):
+    """A harness on SQLite and then on PostgreSQL, not yet started."""
+    harness = Harness(tmp_path, bridge, database_url)
+    yield harness
+    harness.close()
+
+
+@pytest.fixture
+def installation(tmp_path):
+    installation = Installation(tmp_path / "installation")
+    yield installation
+    installation.stop()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield browser
+        browser.close()

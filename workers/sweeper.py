@@ -1,0 +1,44 @@
+"""Looks for due work without being told, and keeps this process's leases alive. It needs no broker."""
+
+import logging
+import threading
+
+from service.problems import DatabaseUnavailable
+from service.storage.leases import RENEW_SECONDS
+from workers.runner import Runner
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 0.25
+#: Long enough for a request to a forum to end.
+STOP_SECONDS = 20.0
+
+
+class Sweeper:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        for loop in (self._sweep, self._renew):
+            threading.Thread(target=loop, name=loop.__name__.strip("_"), daemon=True).start()
+
+    def stop(self) -> None:
+        """Lets each job finish the step that it is in."""
+        if not self._runner.stop(STOP_SECONDS):
+            log.warning("stopped with work under way; another worker resumes it when its lease ends")
+        self._stopped.set()
+
+    def _sweep(self) -> None:
+        while True:
+            for lane in self._runner.lanes:
+                self._runner.start(*lane)
+            if self._runner.service.stopping.wait(SWEEP_SECONDS):
+                return
+
+    def _renew(self) -> None:
+        while not self._stopped.wait(RENEW_SECONDS):
+            try:
+                self._runner.service.leases.renew()
+            except DatabaseUnavailable as error:
+                log.error("could not renew leases", extra={"cause": str(error)})
