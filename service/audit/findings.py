@@ -1,0 +1,50 @@
+"""What `verify` has to say about a log."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ledger.checkpoint import Checkpoint
+from ledger.errors import LedgerError
+
+
+class Breach(LedgerError):
+    """The entry at hand is well formed, and breaks a rule of the log."""
+
+
+class Unsound(Exception):
+    """The first thing that is wrong with a log. `entry` is None where no one entry is to blame."""
+
+    def __init__(self, entry: int | None, reason: str) -> None:
+        super().__init__(entry, reason)
+        self.entry = entry
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return self.reason if self.entry is None else f"entry {self.entry}: {self.reason}"
+
+
+@dataclass(slots=True)
+class Tally:
+    """Counts of what a sound log holds, and what a reader should know although it is sound."""
+
+    draws: int = 0
+    dice: int = 0
+    beacons: int = 0
+    replayed: int = 0
+    #: Parts that the export leaves out, by the reason that the log gives: "secret", "whisper" or "private".
+    withheld: Counter[str] = field(default_factory=Counter)
+    erased: int = 0
+    #: Changes of policy, and forks, in order.
+    events: list[str] = field(default_factory=list)
+    #: Indexes of entries.
+    failed: list[int] = field(default_factory=list)
+    answered: list[int] = field(default_factory=list)
+    unresolved: list[int] = field(default_factory=list)
+    late: list[int] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Sound:
+    checkpoint: Checkpoint
+    games: int
+    tally: Tally

@@ -1,0 +1,99 @@
+"""Which VRF key and which beacon hold for a post, as the log's policy entries say."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from ledger import vrf
+from ledger.beacon import CHAINS, SIGNATURE_BYTES, Beacon, Chain
+from ledger.checkpoint import origin_of
+from ledger.dice import roll_input
+from ledger.encoding import from_hex
+from ledger.errors import ForeignKey, UnknownVersion
+from service.audit.draws import Claim
+from service.audit.findings import Breach
+from service.clock import SECOND
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    entry: int
+    realm: str
+    after: int
+    key: bytes
+    chain: Chain | None
+
+    def round_for(self, record: Mapping[str, Any]) -> int | None:
+        return self.chain.round_for(record["at"] // SECOND) if self.chain else None
+
+    def check_source(self, play: Mapping[str, Any]) -> None:
+        """A command that draws dice has no choice of key or round."""
+        if play.get("policy") != self.entry:
+            raise Breach(f"its dice are not drawn under the policy of entry {self.entry}, which holds for its post")
+        if play.get("beacon", {}).get("round") != self.round_for(play):
+            due = f"beacon round {self.round_for(play)}" if self.chain else "no beacon"
+            raise Breach(f"its dice must be drawn with {due}, and are not")
+        if self.chain and "declaration" not in play:
+            raise Breach("its dice are drawn with a beacon, but were not declared beforehand")
+
+    def claim(self, entry: int, play: Mapping[str, Any]) -> Claim:
+        beacon = None
+        if self.chain:
+            signature = from_hex(play["beacon"]["signature"], SIGNATURE_BYTES, "its beacon's signature")
+            beacon = Beacon(self.chain.hash, play["beacon"]["round"], signature)
+        alpha = roll_input(self.realm, play["post"], play["time"], play["slot"], beacon)
+        proof = from_hex(play.get("proof"), vrf.PROOF_BYTES, "its proof")
+        return Claim(
+            entry, self.key, alpha, proof, play["dice"], (self.chain, beacon) if self.chain and beacon else None
+        )
+
+
+class Policies:
+    def __init__(self, origin: str) -> None:
+        self._origin = origin
+        self._policies: list[Policy] = []
+
+    def add(self, entry: int, record: Mapping[str, Any]) -> str | None:
+        """Returns what changed, in words; None for the first policy."""
+        if origin_of(record["realm"]) != self._origin:
+            raise ForeignKey(f"foreign key: this is the log {origin_of(record['realm'])!r}, not {self._origin!r}")
+        key = from_hex(record["vrf_key"], vrf.KEY_BYTES, "its VRF key")
+        vrf.check_key(key)
+        policy = Policy(entry, record["realm"], record["after"], key, _chain(record["beacon"]))
+        self._policies.append(policy)
+        if len(self._policies) > 1:
+            return _change(self._policies[-2], policy, record["logged"])
+        if policy.after:
+            raise Breach("the first policy must hold from the beginning")
+        return None
+
+    def at(self, record: Mapping[str, Any]) -> Policy:
+        """The latest policy so far that holds for this version of a post."""
+        return next(policy for policy in reversed(self._policies) if policy.after <= record["at"] // SECOND)
+
+
+def _chain(name: str | None) -> Chain | None:
+    if name is None:
+        return None
+    chain = CHAINS.get(from_hex(name, 32, "its beacon's chain"))
+    if chain is None:
+        raise UnknownVersion(f"its beacon's chain {name} is not one that this release knows")
+    return chain
+
+
+def _change(old: Policy, new: Policy, logged: int) -> str:
+    changes = ["the VRF key changes"] if new.key != old.key else []
+    if new.chain != old.chain:
+        changes.append("the beacon is " + ("off" if new.chain is None else "on" if old.chain is None else "another"))
+    words = f"{' and '.join(changes) or 'the policy is stated again'} for posts from {_moment(new.after)}"
+    if new.after < logged:
+        words += f", which is {logged - new.after:,} s before this entry was logged: it may cover posts already written"
+    return words
+
+
+def _moment(seconds: int) -> str:
+    try:
+        return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M:%S} UTC"
+    except (ValueError, OverflowError, OSError):
+        return f"Unix time {seconds}"

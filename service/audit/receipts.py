@@ -1,0 +1,125 @@
+"""A receipt: the entries that bear on one command, each with its proof of inclusion under one signed checkpoint."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, select
+
+from ledger.entry import FORMAT
+from ledger.evidence import find_evidence
+from ledger.merkle import prove_inclusion
+from service.audit.exporting import Reader, entry_line
+from service.log.forum_log import ForumLog
+from service.log.head import node_reader
+from service.storage.shown import load_shown
+from service.storage.tables import entries, outbox, posts
+from webhooks.markup.document import Block
+
+#: A post can be edited without end. Its receipt has the latest changes, and says how many it leaves out.
+_MOST_CHANGES = 25
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    #: What a visitor's browser checks. docs/log-format.md describes it.
+    document: dict[str, Any]
+    #: How the reply worded each entry, by index. No hash covers this, nor the fields below.
+    workings: dict[int, list[Block]]
+    post_url: str | None
+    lang: str
+    corrected: bool
+    void: bool
+    changes_left_out: int
+
+
+def receipt_forum(connection: Connection, token: str) -> str | None:
+    forum: str | None = connection.scalar(select(entries.c.forum).where(entries.c.receipt == token))
+    return forum
+
+
+def read_receipt(snapshot: Connection, log: ForumLog, token: str) -> Receipt:
+    """Needs a fresh `Database.snapshot`, and a token that `receipt_forum` has found."""
+    size, note = log.checkpoint(snapshot)
+    read = node_reader(snapshot, log.forum)
+
+    def path(entry: int, size: int) -> list[str]:
+        return [node.hex() for node in prove_inclusion(entry, size, read)]
+
+    def proved(row: Row[Any] | None) -> dict[str, Any] | None:
+        return row and {"entry": json.loads(entry_line(row, Reader.THREAD)), "inclusion": path(row.entry, size)}
+
+    def at(entry: int | None) -> Row[Any] | None:
+        return None if entry is None else snapshot.execute(_of(log).where(entries.c.entry == entry)).one()
+
+    roll = snapshot.execute(select(entries).where(entries.c.receipt == token)).one()
+    record = json.loads(roll.record)
+    play = record if _is_sealed(roll) else record | json.loads(roll.sealed)
+    changes = list(snapshot.scalars(_changes(roll)))
+    rulings = _rulings(snapshot, roll)
+    later = sorted([*rulings, *filter(None, map(at, changes[-_MOST_CHANGES:]))], key=lambda row: row.entry)
+    reply = snapshot.execute(_reply(roll)).first()
+    lines = [line for line in find_evidence(reply.text) if line.signature] if reply and reply.final else []
+    witnessed = None
+    if lines and roll.entry < (line := lines[-1]).size <= size:
+        witnessed = {"evidence": str(line), "inclusion": path(roll.entry, line.size)}
+    return Receipt(
+        document={
+            "format": FORMAT,
+            "key": log.verifier_key,
+            "checkpoint": note,
+            "command": proved(roll),
+            "post": proved(_holder_of_post(snapshot, roll)),
+            "policy": proved(at(play.get("policy"))),
+            "declaration": proved(at(record.get("declaration"))),
+            "later": [proved(row) for row in later],
+            "reply": witnessed,
+        },
+        workings={
+            row.entry: load_shown(row.shown).blocks for row in (roll, *rulings) if row.shown and not _is_sealed(row)
+        },
+        post_url=snapshot.scalar(select(posts.c.url).where(posts.c.id == roll.post)),
+        lang=reply.lang if reply else "en",
+        corrected=bool(roll.corrected),
+        void=bool(roll.void),
+        changes_left_out=max(0, len(changes) - _MOST_CHANGES),
+    )
+
+
+def _is_sealed(row: Row[Any]) -> bool:
+    return bool(row.secret and not row.revealed)
+
+
+def _of(log: ForumLog) -> Select[Any]:
+    return select(entries).where(entries.c.forum == log.forum)
+
+
+def _holder_of_post(connection: Connection, roll: Row[Any]) -> Row[Any] | None:
+    """A version's text is logged once, with the first of its entries."""
+    version = select(entries).where(entries.c.post == roll.post, entries.c.at == roll.at)
+    rows = sorted(connection.execute(version), key=lambda row: row.entry)
+    return next((row for row in rows if row.text and "post" in json.loads(row.text)), None)
+
+
+def _changes(roll: Row[Any]) -> Select[Any]:
+    kinds = entries.c.type.in_(["edit", "deletion", "restoration"])
+    since = (entries.c.post == roll.post) & (entries.c.entry > roll.entry) & (entries.c.at != roll.at)
+    return select(entries.c.entry).where(since, kinds).order_by(entries.c.entry)
+
+
+def _rulings(connection: Connection, roll: Row[Any]) -> list[Row[Any]]:
+    if not (roll.revealed or roll.corrected or roll.void):
+        return []
+    ruled = select(entries.c.entry, entries.c.rules_on).where(
+        entries.c.game == roll.game, entries.c.rules_on.is_not(None), entries.c.entry > roll.entry
+    )
+    wanted = [row.entry for row in connection.execute(ruled) if roll.roll in json.loads(row.rules_on)]
+    readable = entries.c.visibility.in_(["public", roll.visibility])
+    return list(
+        connection.execute(select(entries).where(entries.c.forum == roll.forum, entries.c.entry.in_(wanted), readable))
+    )
+
+
+def _reply(roll: Row[Any]) -> Select[Any]:
+    answers = select(outbox.c.text, outbox.c.final, outbox.c.lang)
+    return answers.where(outbox.c.post == roll.post, outbox.c.entry >= roll.entry).order_by(outbox.c.entry).limit(1)

@@ -1,0 +1,129 @@
+"""Plays every logged command again, through the same engine, and compares the outcomes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ledger.entry import canonical
+from ledger.errors import LedgerError, UnknownVersion
+from rules import engine
+from rules.contract import Resolution
+from rules.refusal import Refusal
+from service.audit.findings import Breach
+from service.audit.scratch import Scratch
+from service.audit.shapes import CONTEXT
+from service.clock import SECOND
+from service.log.records import context_of
+
+#: A release that changes an outcome raises the version, and keeps the older rules here under their own number.
+_RULES = {engine.VERSION: engine.resolve}
+
+
+@dataclass(slots=True)
+class _Game:
+    scratch: Scratch
+    prefix: str
+    #: The first private command that the export withholds. From there on, the game's state is unknown.
+    dark_from: int | None = None
+
+    def get(self, key: str, /) -> str | None:
+        return self.scratch.get(self.prefix + key)
+
+    def change(self, changes: Mapping[str, str | None]) -> None:
+        for key, value in changes.items():
+            self.scratch.put(self.prefix + key, value)
+
+
+@dataclass(slots=True)
+class _LoggedDice:
+    """Hands the rules the logged faces. That the proof gives those faces is checked apart, in draws.py."""
+
+    dice: Sequence[Sequence[int]]
+    drawn: int = 0
+
+    def roll(self, sides: int) -> int:
+        if self.drawn == len(self.dice):
+            raise Breach(f"wrong dice: the rules draw more than the {self.drawn} that are logged")
+        logged_sides, face = self.dice[self.drawn]
+        self.drawn += 1
+        if logged_sides != sides:
+            raise Breach(f"wrong die: die {self.drawn} is logged as a d{logged_sides}, but the rules draw a d{sides}")
+        return face
+
+
+class Games:
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
+        self._games: dict[str, _Game] = {}
+
+    def __len__(self) -> int:
+        return len(self._games)
+
+    def replay(self, play: Mapping[str, Any]) -> Resolution:
+        """`play` is an accepted command's record, joined with its sealed part."""
+        game = self._game(play["game"])
+        if game.dark_from is not None:
+            raise Breach(f"it cannot be replayed, because entry {game.dark_from} of its game is withheld")
+        resolution = _resolve(game, play)
+        if canonical(outcome := resolution.outcome.fields(str)) != canonical(play["outcome"]):
+            raise Breach(f"wrong outcome: {_difference(play['outcome'], outcome)}")
+        _check_number(play, resolution.roll)
+        if resolution.secret != ("secret" in play):
+            raise Breach("its mark as a secret roll does not fit its command")
+        game.change(resolution.changes)
+        return resolution
+
+    def pass_over(self, entry: int, record: Mapping[str, Any]) -> None:
+        """An accepted command whose sealed part is withheld. In a public game, it can only have taken a number."""
+        game = self._game(record["game"])
+        if "rules" in record:
+            _check_version(record)
+        if record["visibility"] == "private":
+            game.dark_from = game.dark_from or entry
+        elif "roll" in record and game.dark_from is None:
+            number, changes = engine.skip_sealed(game)
+            _check_number(record, number)
+            game.change(changes)
+
+    def _game(self, id: str) -> _Game:
+        if id not in self._games:
+            self._games[id] = _Game(self._scratch, f"{len(self._games)} ")
+        return self._games[id]
+
+
+def _resolve(game: _Game, play: Mapping[str, Any]) -> Resolution:
+    _check_version(play)
+    CONTEXT.check(play["context"])
+    if play["context"]["written"] // SECOND != play["time"]:
+        raise Breach("it gives two different times for its post")
+    dice = _LoggedDice(play["dice"])
+    try:
+        resolution = _RULES[play["rules"]](game, play["command"], context_of(play), dice)
+    except LedgerError:
+        raise
+    except Refusal as refusal:
+        raise Breach(f"the rules refuse this command ({refusal.code}), yet it is logged as played") from None
+    except Exception as error:
+        # The rules trust a parsed command, since they parsed it. A forged one can be anything.
+        raise Breach(f"the rules cannot play its command ({type(error).__name__})") from None
+    if dice.drawn != len(dice.dice):
+        raise Breach(f"wrong dice: {len(dice.dice)} are logged, but the rules draw {dice.drawn}")
+    return resolution
+
+
+def _check_version(record: Mapping[str, Any]) -> None:
+    if record["rules"] not in _RULES:
+        raise UnknownVersion(f"it was played under rules version {record['rules']}, which this release does not have")
+
+
+def _check_number(record: Mapping[str, Any], number: int | None) -> None:
+    if record.get("roll") != number:
+        raise Breach(f"its roll number is logged as {record.get('roll')}, but its game gives {number}")
+
+
+def _difference(logged: Mapping[str, Any], played: Mapping[str, Any]) -> str:
+    def shown(outcome: Mapping[str, Any], name: str) -> str:
+        return canonical(outcome[name]).decode() if name in outcome else "nothing"
+
+    name = next(name for name in sorted({*logged, *played}) if shown(logged, name) != shown(played, name))
+    return f"{name[:40]!r} is logged as {shown(logged, name)[:80]}, but the rules give {shown(played, name)[:80]}"

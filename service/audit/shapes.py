@@ -1,0 +1,114 @@
+"""The fields that each kind of record must have. A signed log may still be a dishonest one, so none is assumed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ledger.errors import FormatError, UnknownVersion
+
+Test = Callable[[Any], bool]
+
+
+def _whole(value: Any) -> bool:
+    return type(value) is int and value >= 0
+
+
+def _of(*kinds: type) -> Test:
+    return lambda value: type(value) in kinds
+
+
+def _one_of(*words: str) -> Test:
+    return lambda value: value in words
+
+
+def _list_of(test: Test) -> Test:
+    return lambda value: type(value) is list and all(map(test, value))
+
+
+def _die(value: Any) -> bool:
+    return type(value) is list and len(value) == 2 and type(value[0]) is int and type(value[1]) is int
+
+
+def _beacon(value: Any) -> bool:
+    return type(value) is dict and value.keys() == {"round", "signature"} and _whole(value["round"])
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    required: Mapping[str, Test]
+    optional: Mapping[str, Test] = field(default_factory=dict)
+
+    def check(self, fields: Mapping[str, Any]) -> None:
+        if not self.required.keys() <= fields.keys():
+            raise FormatError(f"it lacks the field {min(self.required.keys() - fields.keys())!r}")
+        for name, value in fields.items():
+            test = self.required.get(name) or self.optional.get(name)
+            if test is None:
+                raise FormatError(f"the field {name[:40]!r} does not belong in it")
+            if not test(value):
+                raise FormatError(f"its field {name!r} has a value that the format does not allow")
+
+
+_text, _object, _flag = _of(str), _of(dict), _of(bool)
+_ENTRY = {"type": _text, "logged": _whole}
+_VERSION = _ENTRY | {
+    "game": _text,
+    "post": _text,
+    "time": _whole,
+    "at": _whole,
+    "visibility": _one_of("public", "whisper", "private"),
+}
+_COMMAND = _VERSION | {"slot": _whole, "status": _one_of("ok", "read", "refused", "failed")}
+_MARKS = {"declaration": _whole, "roll": _whole, "secret": lambda value: value is True}
+_ASKED = {"rules": _whole, "context": _object, "command": _object}
+_SOURCE = {"policy": _whole, "beacon": _beacon}
+_ANSWER = {"dice": _list_of(_die), "outcome": _object}
+_PROOF = {"proof": _text}
+
+_RECORDS = {
+    "policy": Shape(
+        _ENTRY | {"realm": _text, "since": _whole, "after": _whole, "vrf_key": _text, "beacon": _of(str, type(None))}
+    ),
+    "declaration": Shape(_VERSION | {"slot": _whole, "count": _whole, "policy": _whole, "round": _whole}),
+    "command": Shape(_COMMAND, {"declaration": _whole}),
+    "edit": Shape(_VERSION | {"change": _one_of("prose", "added", "changed")}),
+    "deletion": Shape(_VERSION),
+    "restoration": Shape(_VERSION),
+    "answered": Shape(_VERSION),
+    "erasure": Shape(_ENTRY | {"person": _text, "entries": _list_of(_whole)}),
+    "fork": Shape(_ENTRY | {"abandoned": _text}),
+}
+_EMPTY = Shape({})
+#: An accepted command's record and sealed part.
+_OPEN = Shape(_COMMAND | _ASKED | _ANSWER, _MARKS | _SOURCE | _PROOF), _EMPTY
+_SECRET = Shape(_COMMAND | _ASKED | {"roll": _whole}, _MARKS | _SOURCE), Shape(_ANSWER, _PROOF)
+_NOT_PUBLIC = Shape(_COMMAND, _MARKS), Shape(_ASKED | _ANSWER, _SOURCE | _PROOF)
+
+CONTEXT = Shape(
+    {
+        "author": _text,
+        "master": _flag,
+        "thread": _text,
+        "written": _whole,
+        "order": _of(int),
+        "edited": _flag,
+        "system": _of(str, type(None)),
+        "lang": _of(str, type(None)),
+        "options": _object,
+        "limits": _object,
+        "dice_asked": _whole,
+    }
+)
+
+
+def shapes_of(record: Any) -> tuple[Shape, Shape]:
+    """The shapes that this record and its sealed part must have."""
+    if type(record) is not dict or not isinstance(kind := record.get("type"), str):
+        raise FormatError("its record names no type")
+    if kind not in _RECORDS:
+        raise UnknownVersion(f"its type {kind[:40]!r} is unknown to this release")
+    if kind != "command" or record.get("status") != "ok":
+        return _RECORDS[kind], _EMPTY
+    if record.get("visibility") != "public":
+        return _NOT_PUBLIC
+    return _SECRET if "secret" in record else _OPEN

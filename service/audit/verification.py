@@ -1,0 +1,163 @@
+"""Checks a whole export in one pass: the tree, the signature, every proof and die, and every game."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from typing import Any
+
+from ledger.checkpoint import Checkpoint, open_checkpoint
+from ledger.errors import ForeignKey, FormatError, LedgerError
+from ledger.export import CheckpointLine, EntryLine, Missing, parse_line
+from ledger.merkle import Frontier
+from ledger.note import Verifier
+from service.audit.absences import Absences
+from service.audit.draws import DrawChecker
+from service.audit.findings import Breach, Sound, Tally, Unsound
+from service.audit.policies import Policies
+from service.audit.replay import Games
+from service.audit.scratch import Scratch
+from service.audit.shapes import shapes_of
+from service.audit.slots import Slots
+from service.audit.witnesses import Witness, Witnesses
+
+
+def verify_log(
+    lines: Iterable[str], verifier: Verifier, against: Iterable[Witness] = (), workers: int | None = None
+) -> Sound:
+    """Raises `Unsound` unless all holds. `workers` is how many processes check proofs; by default, one a core."""
+    with closing(DrawChecker(workers)) as draws, closing(Scratch()) as scratch:
+        try:
+            sound = _Verification(verifier, draws, scratch, Witnesses(against)).run(lines)
+        except Unsound as found:
+            # Proofs are checked behind the reading, so an earlier entry may yet turn out to be the first bad one.
+            try:
+                draws.finish()
+            except Unsound as false_claim:
+                if found.entry is None or (false_claim.entry or 0) <= found.entry:
+                    raise false_claim from None
+            raise
+        draws.finish()
+        return sound
+
+
+class _Verification:
+    def __init__(self, verifier: Verifier, draws: DrawChecker, scratch: Scratch, witnesses: Witnesses) -> None:
+        self._verifier = verifier
+        self._draws = draws
+        self._witnesses = witnesses
+        self._tally = Tally()
+        self._tree = Frontier()
+        self._policies = Policies(verifier.name)
+        self._slots = Slots(self._policies, scratch, self._tally)
+        self._games = Games(scratch)
+        self._absences = Absences(self._tally)
+        self._forks: list[tuple[int, Checkpoint]] = []
+
+    def run(self, lines: Iterable[str]) -> Sound:
+        note = None
+        for text in lines:
+            if note is not None:
+                raise Unsound(None, f"the file goes on after the checkpoint, which follows {self._tree.size} entries")
+            try:
+                line = parse_line(text)
+                if isinstance(line, CheckpointLine):
+                    note = line.note
+                    continue
+                self._check_entry(line)
+            except LedgerError as error:
+                raise Unsound(self._tree.size, str(error)) from None
+            self._tree.append(line.leaf)
+            self._witnesses.compare(self._tree)
+        checkpoint = self._check_checkpoint(note)
+        self._absences.conclude()
+        self._witnesses.conclude(checkpoint.size, self._forks)
+        self._tally.unresolved = self._slots.unresolved()
+        return Sound(checkpoint, len(self._games), self._tally)
+
+    def _check_checkpoint(self, note: str | None) -> Checkpoint:
+        size = self._tree.size
+        if not size:
+            raise Unsound(None, "the file holds no entries" + ("" if note else " and no checkpoint"))
+        if note is None:
+            raise Unsound(None, f"the signed checkpoint is missing: the file is cut short after entry {size - 1}")
+        try:
+            checkpoint = open_checkpoint(note, self._verifier)
+        except ForeignKey as error:
+            raise Unsound(None, f"foreign key: the checkpoint does not belong to this key: {error}") from None
+        except LedgerError as error:
+            raise Unsound(None, f"the checkpoint was altered: {error}") from None
+        if checkpoint.size > size:
+            raise Unsound(size, f"it is missing: the checkpoint signs {checkpoint.size} entries")
+        if checkpoint.size < size:
+            raise Unsound(checkpoint.size, f"it is not signed: the checkpoint covers {checkpoint.size} entries")
+        if checkpoint.root != self._tree.root():
+            raise Unsound(None, "the entries do not give the checkpoint's root: one was altered, with its leaf hash")
+        return checkpoint
+
+    def _check_entry(self, entry: EntryLine) -> None:
+        record = self._well_formed(entry)
+        self._absences.note(entry)
+        match record["type"]:
+            case "command":
+                self._check_command(entry)
+            case "policy":
+                if change := self._policies.add(entry.index, record):
+                    self._tally.events.append(f"Entry {entry.index}: {change}.")
+            case "declaration":
+                self._slots.declare(entry.index, record)
+            case "erasure":
+                self._absences.erase(entry.index, record)
+            case "fork":
+                self._note_fork(entry.index, record)
+            case "answered":
+                self._tally.answered.append(entry.index)
+
+    def _well_formed(self, entry: EntryLine) -> Mapping[str, Any]:
+        if entry.index != self._tree.size:
+            raise FormatError(f"entry {entry.index} stands in its place: entries were dropped, doubled or reordered")
+        if entry.record is Missing:
+            raise FormatError("its record is left out, which a record never may be")
+        record_shape, sealed_shape = shapes_of(entry.record)
+        record_shape.check(entry.record)
+        if any(part is not Missing and type(part) is not dict for part in (entry.text, entry.sealed)):
+            raise FormatError("one of its parts is not a JSON object")
+        if entry.sealed is not Missing:
+            sealed_shape.check(entry.sealed)
+        if entry.index == 0 and entry.record["type"] != "policy":
+            raise Breach("a log begins with its policy, and this one does not")
+        record: Mapping[str, Any] = entry.record
+        return record
+
+    def _check_command(self, entry: EntryLine) -> None:
+        record = entry.record
+        policy = self._slots.use(record)
+        if record["status"] == "failed":
+            self._tally.failed.append(entry.index)
+        if record["status"] != "ok":
+            return
+        play = record if entry.sealed is Missing else record | entry.sealed
+        draws = bool(play.get("dice")) or not play.keys().isdisjoint(("policy", "proof", "beacon"))
+        if draws:
+            policy.check_source(play)
+        if entry.sealed is Missing:
+            self._games.pass_over(entry.index, record)
+            return
+        if draws:
+            self._draws.add(policy.claim(entry.index, play))
+            self._tally.draws += 1
+            self._tally.dice += len(play["dice"])
+            self._tally.beacons += policy.chain is not None
+        resolution = self._games.replay(play)
+        self._tally.replayed += 1
+        if resolution.reveals is not None and record["visibility"] == "public":
+            self._absences.reveal(entry.index, record["game"], resolution.reveals)
+
+    def _note_fork(self, entry: int, record: Mapping[str, Any]) -> None:
+        try:
+            abandoned = open_checkpoint(record["abandoned"], self._verifier)
+        except LedgerError as error:
+            raise Breach(f"the checkpoint that it abandons is not this log's: {error}") from None
+        self._forks.append((entry, abandoned))
+        self._tally.events.append(
+            f"Entry {entry}: the log forks. It goes on from a restored database, and abandons a signed branch of "
+            f"{abandoned.size:,} entries. What was rolled only on that branch is not in this log."
+        )
