@@ -7,7 +7,7 @@ from functools import partial
 from statistics import geometric_mean
 from time import process_time
 
-import d20
+import d20  # type: ignore[import-untyped]
 
 from rules.limits import Limits
 from rules.notation import parse_command, prepare, roll

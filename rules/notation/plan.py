@@ -68,6 +68,23 @@ def combine(left: Exact, operator: str, right: Exact) -> Exact:
     return left * right if operator == "*" else Fraction(left, right)
 
 
+def pool_bounds(pool: Pool, limits: Limits) -> tuple[int, int]:
+    low, high = pool.values[0], pool.values[-1]
+    fewest = most = pool.count
+    if pool.exploding and pool.explode:
+        if pool.explode.compound:
+            faces = 1 + min(limits.chain_per_die, limits.chain_per_command)
+            low, high = min(low, low * faces), high * faces
+        else:
+            most += min(pool.count * limits.chain_per_die, limits.chain_per_command)
+    low, high = pool.clamp(low), pool.clamp(high)
+    if pool.select:
+        fewest, most = pool.select.kept(fewest), pool.select.kept(most)
+    if pool.success:
+        return 0, most
+    return min(low * fewest, low * most), max(high * fewest, high * most)
+
+
 class _Survey:
     """One walk over a tree, which fills in keys, counts dice and bounds every value on the way."""
 
@@ -151,17 +168,4 @@ class _Survey:
         if pool.sides > limits.die_faces:
             raise Refusal("dice_too_many_faces", f"1d{limits.die_faces}", limit=limits.die_faces)
         self.dice += pool.count
-        low, high = pool.values[0], pool.values[-1]
-        fewest = most = pool.count
-        if pool.explode and pool.explode.when.among(pool.values):
-            if pool.explode.compound:
-                faces = 1 + min(limits.chain_per_die, limits.chain_per_command)
-                low, high = min(low, low * faces), high * faces
-            else:
-                most += min(pool.count * limits.chain_per_die, limits.chain_per_command)
-        low, high = pool.clamp(low), pool.clamp(high)
-        if pool.select:
-            fewest, most = pool.select.kept(fewest), pool.select.kept(most)
-        if pool.success:
-            return 0, most
-        return min(low * fewest, low * most), max(high * fewest, high * most)
+        return pool_bounds(pool, limits)

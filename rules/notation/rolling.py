@@ -52,8 +52,7 @@ class _Hand:
                 value = combine(value, operator, self._value(operand))
             return value
         if isinstance(node, Key):
-            assert node.value is not None, "a plan's keys are filled in"
-            return self._value(node.value)
+            return self._value(node.filled)
         return self._value(node.inner) if isinstance(node, Brackets) else -self._value(node.inner)
 
     def _pool(self, pool: Pool) -> RolledPool:
@@ -68,7 +67,7 @@ class _Hand:
         if pool.select:
             _drop(dice, pool.select)
         values = [die.value for die in dice if die.kept]
-        return RolledPool(pool, tuple(dice), sum(map(pool.success.holds, values) if pool.success else values))
+        return RolledPool(pool, tuple(dice), sum(map(pool.score, values) if pool.success else values))
 
     def _finished_die(self, pool: Pool) -> list[Die]:
         """One die with its rerolls, then its explosions. The faces that an explosion brings are not rerolled."""

@@ -77,6 +77,10 @@ class Pool:
         return range(-1, 2) if self.fate else range(1, self.sides + 1)
 
     @property
+    def exploding(self) -> range:
+        return self.explode.when.among(self.values) if self.explode else range(0)
+
+    @property
     def changes_faces(self) -> bool:
         return bool(self.reroll or self.explode) or self.minimum is not None or self.maximum is not None
 
@@ -91,12 +95,21 @@ class Pool:
             return self.maximum
         return value
 
+    def score(self, value: int) -> int:
+        """What a kept die adds to the pool's value."""
+        return int(self.success.holds(value)) if self.success else value
+
 
 @dataclass(frozen=True, slots=True)
 class Key:
     name: str
     #: What the sheet holds, once `prepare` has looked it up.
     value: "Node | None" = None
+
+    @property
+    def filled(self) -> "Node":
+        assert self.value is not None, "a plan's keys are filled in"
+        return self.value
 
 
 @dataclass(frozen=True, slots=True)

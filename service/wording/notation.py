@@ -161,8 +161,8 @@ def _worked(node: Node, pools: Iterator[RolledPool], scene: Scene) -> Inline:
             return signed(node)
         case Pool():
             return f"{node.count}d{'F' if node.fate else node.sides} (", _dice(next(pools), scene), ")"
-        case Key(name, value):
-            return name if value is None else (name, " (", _worked(value, pools, scene), ")")
+        case Key(name):
+            return name, " (", _worked(node.filled, pools, scene), ")"
         case Brackets(inner):
             return "(", _worked(inner, pools, scene), ")"
         case Negated(inner):
