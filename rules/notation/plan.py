@@ -52,7 +52,9 @@ def _plan(formula: Formula, limits: Limits, lookup: Lookup | None) -> Plan:
         comparison = Comparison(comparison.at_least, survey.visit(comparison.target)[0])
     repeat = formula.repeat or 1
     if survey.dice * repeat > limits.dice_per_command:
-        raise Refusal("dice_too_many", EXAMPLE, asked=survey.dice * repeat, limit=limits.dice_per_command)
+        raise Refusal(
+            "dice_too_many", f"{limits.dice_per_command}d6", asked=survey.dice * repeat, limit=limits.dice_per_command
+        )
     if repeat > limits.dice_per_command:
         raise Refusal("dice_too_many_repeats", EXAMPLE, limit=limits.dice_per_command)
     filled = Formula(expression, comparison, formula.repeat) if lookup else formula
