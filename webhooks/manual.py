@@ -5,7 +5,7 @@ from typing import Any
 
 from marshmallow import Schema
 
-from webhooks.forum import Forum
+from webhooks.forum import Finding, Forum
 from webhooks.markup.dialects import DIALECTS
 from webhooks.settings import Address, markup_setting
 
@@ -23,6 +23,9 @@ class Manual(Forum):
     def __init__(self, settings: Mapping[str, Any]) -> None:
         super().__init__(settings)
         self.dialect = DIALECTS[settings["markup"]]
+
+    def diagnose(self) -> list[Finding]:
+        return [Finding("connection", True, "none is needed")]
 
     def instructions(self, hook_url: str) -> str:
         return (

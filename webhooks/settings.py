@@ -48,7 +48,6 @@ def seconds_setting(most: int) -> fields.Float:
 class ReplySettings(Schema):
     """Keys left out take the adapter's own defaults."""
 
-    bot_user_id = Id()
     pace = seconds_setting(3600)
     max_length = fields.Integer(
         strict=True,

@@ -12,7 +12,7 @@ from webhooks.gateway import Gateway
 from webhooks.generic import signing
 from webhooks.generic.events import read_events
 from webhooks.markup.dialects import DIALECTS
-from webhooks.payloads import read_json
+from webhooks.payloads import Id, read_json
 from webhooks.posts import PostEvent, Reply, Sent
 from webhooks.settings import Address, ReplySettings, Secret, markup_setting, needed
 
@@ -28,6 +28,7 @@ class GenericSettings(ReplySettings):
     secret = Secret(validate=_check_secret, **needed('the "whsec_..." secret that signs posts and replies'))
     reply_url = Address(**needed("the address at which the forum's bridge takes replies"))
     markup = markup_setting("markdown")
+    bot_user_id = Id()
 
 
 class Generic(Forum):

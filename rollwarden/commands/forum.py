@@ -1,0 +1,175 @@
+import base64
+import os
+import secrets
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+import tomlkit
+from marshmallow import ValidationError, fields
+from tomlkit.exceptions import TOMLKitError
+
+from rollwarden.options import stored_data
+from service.config import loading
+from service.config.model import ForumConfig
+from service.links import Links
+from service.problems import Problem
+from service.textfiles import read_text, read_toml, write_private
+from webhooks.kinds import KINDS
+from webhooks.markup.dialects import DIALECTS
+from webhooks.settings import Address
+
+
+@click.group("forum")
+def command() -> None:
+    """Connect a forum."""
+
+
+@command.command("add")
+@click.argument("name", default="main")
+@click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False), help="The forum's software.")
+@click.option("--url", help="The forum's front page.")
+@click.option("--api-key", help='The bot\'s API key, or "env:NAME".')
+@click.option("--api-username", help="The bot's username (discourse).")
+@click.option("--bot-user-id", help="The number of the bot's account.")
+@click.option("--reply-url", help="Where the bridge takes replies (generic).")
+@click.option("--markup", type=click.Choice(list(DIALECTS)), help="What the forum writes (generic, manual).")
+@click.option("--secret", help='The webhook secret, or "env:NAME".  [default: a new one]')
+@click.option("--master", "masters", multiple=True, metavar="ID", help="A game master's user id. Repeatable.")
+@click.option("--master-group", "master_groups", multiple=True, metavar="GROUP", help="A group of masters. Repeatable.")
+@click.option("--staff-are-masters", is_flag=True, help="Count the forum's staff as masters.")
+@click.option("--only-category", "only_categories", multiple=True, metavar="ID", help="Roll only here. Repeatable.")
+@click.option("--system", help="The rule system of new games.")
+@click.option("--lang", help="The language of replies.")
+@click.option("--public-url", help="Where players and the forum reach Rollwarden.")
+@stored_data
+def add(name: str, public_url: str | None, data: Path | None, config_file: Path | None, **flags: Any) -> None:
+    """Add the forum NAME (by default, main) to the configuration. Asks for what the flags leave out."""
+    file = loading.config_file(config_file)
+    before = read_toml(file) if file.exists() else {}
+    if not isinstance(forums := before.get("forums", {}), dict):
+        raise Problem(f"{file}: forums: Must be a table, written [forums.NAME].")
+    if name.lower() in map(str.lower, forums):
+        raise Problem(f"{file} already has a forum named {name}. Give another name: rollwarden forum add NAME")
+    loading.read_forum(name, {"kind": "manual"})  # A bad name is refused before any question.
+    table = {key: list(value) if isinstance(value, tuple) else value for key, value in flags.items() if value}
+    if _ask_for_the_required(table):
+        _ask_for_masters(table)
+        if not (public_url or before.get("public_url")):
+            public_url = _ask_optional("The address under which players and the forum reach Rollwarden", Address())
+    order = ["kind", *KINDS[table["kind"]].settings_schema().fields]
+    table = {key: table[key] for key in order if key in table} | table
+    forum = loading.read_forum(name, {key: _resolved(value) for key, value in table.items()})
+    top = {"public_url": _checked("--public-url", Address(), public_url)} if public_url else {}
+    address = _resolved((before | top).get("public_url"))
+    _write(file, top, name, table)
+    click.echo(f"Added [forums.{name}] to {file}.\n")
+    _instruct(forum, address or f"http://127.0.0.1:{os.environ.get('PORT') or 8000}")
+    if not address:
+        click.echo(f"\nThat address works on this machine only. Set public_url in {file} for any other.")
+    click.echo("\nThen start or restart `rollwarden serve`, and run `rollwarden doctor`.")
+
+
+@command.command("show")
+@click.argument("name", default="main")
+@stored_data
+def show(name: str, data: Path | None, config_file: Path | None) -> None:
+    """Print again what to enter in the admin panel of the forum NAME, its webhook secret included."""
+    config = loading.load_config(data, config_file)
+    if name not in config.forums:
+        raise Problem(f"There is no forum named {name}. Configured: {', '.join(config.forums) or 'none'}.")
+    _instruct(config.forums[name], config.public_url)
+
+
+def _instruct(forum: ForumConfig, public_url: str) -> None:
+    click.echo(KINDS[forum.kind](forum.adapter).instructions(Links(str(public_url).rstrip("/")).hook(forum.name)))
+
+
+def _ask_for_the_required(table: dict[str, Any]) -> bool:
+    """Whether there was anything to ask."""
+    asked = "kind" not in table
+    if asked:
+        table["kind"] = _prompt("--kind", "The forum's software", type=click.Choice(list(KINDS), case_sensitive=False))
+    settings = KINDS[table["kind"]].settings_schema().fields
+    if "secret" in settings:
+        table.setdefault("secret", "whsec_" + base64.b64encode(secrets.token_bytes(24)).decode())
+    for key, setting in settings.items():
+        if setting.required and key not in table:
+            asked = True
+            table[key] = _ask(key, setting)
+    return asked
+
+
+def _ask(key: str, setting: fields.Field[Any]) -> str:
+    flag, what = "--" + key.replace("_", "-"), setting.metadata["what"]
+    while True:
+        typed = _prompt(flag, what[0].upper() + what[1:], hide_input=key == "api_key" and os.isatty(0)).strip()
+        try:
+            _checked(key, setting, typed)
+        except Problem as problem:
+            click.echo(str(problem), err=True)
+        else:
+            return typed
+
+
+def _prompt(flag: str, question: str, **how: Any) -> str:
+    try:
+        return str(click.prompt(question, **how))
+    except click.Abort:
+        raise click.UsageError(f"Nothing was written: {flag} is missing.") from None
+
+
+def _ask_for_masters(table: dict[str, Any]) -> None:
+    if not table.keys() & {"masters", "master_groups", "staff_are_masters"}:
+        typed = _ask_optional("The game masters' user ids, separated by commas", fields.String())
+        if masters := typed.replace(",", " ").split():
+            table["masters"] = masters
+
+
+def _ask_optional(question: str, setting: fields.Field[Any]) -> str:
+    while True:
+        try:
+            typed = str(click.prompt(f"{question} (Enter to skip)", default="", show_default=False)).strip()
+            return typed and _checked("That", setting, typed)
+        except Problem as problem:
+            click.echo(str(problem), err=True)
+        except click.Abort as abort:
+            if isinstance(abort.__context__, EOFError):
+                return ""
+            raise
+
+
+def _checked(what: str, setting: fields.Field[Any], typed: str) -> str:
+    try:
+        setting.deserialize(_resolved(typed))
+    except ValidationError as error:
+        raise Problem(f"{what} {' '.join(map(str, error.messages))}") from error
+    return typed.strip()
+
+
+def _resolved(value: Any) -> Any:
+    if not (isinstance(value, str) and value.startswith("env:")):
+        return value
+    if resolved := os.environ.get(value.removeprefix("env:").strip()):
+        return resolved
+    raise Problem(f"{value}: set that environment variable first.")
+
+
+def _write(file: Path, top: Mapping[str, str], name: str, table: Mapping[str, Any]) -> None:
+    """Keeps the file's comments, order and owner."""
+    file = file.resolve()
+    try:
+        document = tomlkit.parse(read_text(file) if file.exists() else "")
+        document.update(top)
+        text = f"{tomlkit.dumps(document).rstrip()}\n\n{tomlkit.dumps({'forums': {name: table}})}".lstrip()
+        tomllib.loads(text)
+    except (TOMLKitError, ValueError) as error:
+        raise Problem(f"{file}: [forums.{name}] cannot be added to it as it is written: {error}") from error
+    old = file.stat() if file.exists() else None
+    write_private(file, text)
+    if old and os.name == "posix":
+        with suppress(PermissionError):
+            os.chown(file, old.st_uid, old.st_gid)

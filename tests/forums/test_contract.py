@@ -1,0 +1,210 @@
+"""What every adapter owes a game, with the real service on one side and a stand-in forum on the other."""
+
+import json
+
+import pytest
+from sqlalchemy import update
+
+from service.storage.tables import outbox
+from tests.support.forums import only, readable
+from tests.support.forums.board import ADMIN, ANA, BO, BOT, MASTER
+from tests.support.forums.generic import GenericStandIn
+from tests.support.waiting import wait_for
+
+ROLL = "I leap. [roll=Jump]1d20+5[/roll]"
+
+
+def results(row):
+    return json.loads(row.results)
+
+
+def assert_each_reply_stands_once_and_in_order(board, rows):
+    for thread in {row.thread_id for row in rows}:
+        sent = [row.text for row in rows if row.thread_id == thread and row.state == "sent"]
+        assert [post.text for post in board.replies(int(thread))] == sent
+
+
+def play_a_duel(connected):
+    def play(user, command):
+        (result,) = connected.play(user, f"Steel rings. [roll]{command}[/roll]")
+        assert result["status"] == "ok", result
+        return result["outcome"]
+
+    fighters = {"Mario": ANA, "Luigi": BO}
+    play(ANA, "sheet Mario dex=60 hp=200 weapon=1d12")
+    play(BO, "sheet Luigi dex=50 hp=200 weapon=1d8")
+    play(ANA, "fight Luigi")
+    attacker = play(BO, "accept")["order"][0]
+    for _ in range(2):
+        play(fighters[attacker], "attack")
+        attacker = play(BO if attacker == "Mario" else ANA, "defend")["turn"]
+    report = play(ANA, "report")
+    assert connected.play(BO, "[roll]validate[/roll]")[0]["status"] == "refused"
+    verdict = play(MASTER, "validate")
+    assert (verdict["state"], verdict["hp"]) == ("validated", report["hp"])
+    return connected.settle(11)
+
+
+def test_a_whole_duel_is_refereed_and_validated_by_a_master_known_by_group(board, connected):
+    connected.start(system="duello", master_groups=[board.master_group])
+    assert_each_reply_stands_once_and_in_order(board, play_a_duel(connected))
+
+
+@readable
+def test_polling_alone_keeps_a_duel_going(board, connected):
+    connected.start(system="duello", master_groups=[board.master_group], poll_interval=0.01)
+    board.hook_url = None
+    assert_each_reply_stands_once_and_in_order(board, play_a_duel(connected))
+
+
+def test_the_bots_own_echo_and_a_repeated_webhook_roll_nothing(board, connected):
+    connected.start()
+    connected.play(ANA, ROLL)
+    board.write(BOT, "Type [roll]1d6[/roll] to roll.")
+    board.announce("created", board.posts[0])
+    connected.play(BO, ROLL)
+
+    assert [results(row)[0]["roll"] for row in connected.settle(2)] == [1, 2]
+
+
+@readable
+def test_a_post_that_comes_by_webhook_and_by_polling_is_answered_once(board, connected):
+    connected.start(poll_interval=0.01).play(ANA, ROLL)
+    connected.wait_for_a_whole_poll()
+    assert_each_reply_stands_once_and_in_order(board, connected.settle(1))
+
+
+def test_an_edit_rolls_an_added_tag_and_never_a_changed_one(board, connected):
+    connected.start().play(ANA, ROLL)
+    post = board.posts[0]
+
+    board.edit(post, f"{ROLL} [roll]2d6*2+1d4*3[/roll]")
+    assert [result["command"] for result in results(connected.settle(2)[-1])] == ["2d6*2+1d4*3"]
+    board.edit(post, post.text.replace("+5", "+9"))
+    rows = connected.settle(3)
+
+    assert results(rows[-1]) == []
+    assert_each_reply_stands_once_and_in_order(board, rows)
+
+
+def test_a_deletion_is_noticed_once_and_a_restoration_rolls_nothing(board, connected):
+    connected.start().play(ANA, ROLL)
+    board.delete(board.posts[0])
+    assert results(connected.settle(2)[-1]) == []
+    board.restore(board.posts[0])
+
+    assert connected.play(BO, ROLL)[0]["roll"] == 2
+    assert_each_reply_stands_once_and_in_order(board, connected.settle(3))
+
+
+@pytest.mark.parametrize("mishap", ["too fast", "lose"])
+def test_after_a_rate_limit_or_a_lost_answer_the_thread_has_each_reply_once(board, connected, mishap):
+    connected.start()
+    board.next_replies.append(mishap)
+    board.write(ANA, ROLL)
+    board.write(BO, ROLL)
+
+    rows = connected.settle(2)
+
+    assert [(row.state, row.attempts) for row in rows] == [("sent", 2), ("sent", 1)]
+    assert_each_reply_stands_once_and_in_order(board, rows)
+
+
+def test_a_crash_between_sending_and_noting_it_sends_no_second_reply(board, connected):
+    connected.start().play(ANA, ROLL)
+    connected.stop()
+    with connected.service.database.write() as connection:
+        connection.execute(update(outbox).values(state="sending", holder="a dead worker", sent_as=None))
+
+    assert connected.start().settle(1)[0].state == "sent"
+    assert len(board.replies()) == 1
+
+
+def test_a_reply_to_a_locked_thread_is_parked_and_later_replies_go_on(board, connected):
+    connected.start()
+    board.thread(1).locked = True
+    connected.play(ANA, ROLL)
+    board.thread(1).locked = False
+    connected.play(BO, ROLL)
+
+    parked, sent = rows = connected.settle(2)
+
+    assert (parked.state, sent.state) == ("parked", "sent") and parked.error
+    assert_each_reply_stands_once_and_in_order(board, rows)
+
+
+@readable
+def test_a_reply_held_for_moderation_is_not_sent_again(board, connected):
+    board.next_replies.append("queue")
+    connected.start().play(ANA, ROLL)
+    assert connected.settle(1)[0].moderated and len(board.queue) == 1 and board.replies() == []
+
+
+def test_200_posts_made_while_the_service_was_down_are_each_rolled_once_in_order(board, connected):
+    board.write(ANA, f"From before the forum was connected. {ROLL}", created=board.now() - 3_600_000)
+    connected.start(scope="forum").play(ANA, ROLL)
+    connected.stop()
+    missed = [board.write(ANA if n % 2 else BO, f"[roll]1d20+{n}[/roll]", 1 + n % 3) for n in range(200)]
+
+    connected.start(scope="forum")
+    if board.kind == "generic":
+        # Nothing can be asked of a bridge: it sends again what got no 200.
+        for post in missed:
+            board.announce("created", post)
+    rows = connected.settle(201)
+
+    rolled = [(results(row)[0]["roll"], results(row)[0]["command"]) for row in rows[1:]]
+    assert rolled == [(n + 2, f"1d20+{n}") for n in range(200)]
+    assert_each_reply_stands_once_and_in_order(board, rows)
+
+
+def test_a_forum_limited_to_some_categories_is_silent_in_the_others(board, connected):
+    board.thread(2).category = 5
+    connected.start(only_categories=[5])
+    board.write(ANA, ROLL, thread=1)
+    connected.play(ANA, ROLL, thread=2)
+    assert [post.thread for post in board.replies()] == [2]
+
+
+def test_the_longest_reply_fits_the_forum(board, connected):
+    connected.start().play(ANA, "[roll=A very long label indeed, and 🎲]200d1000[/roll] " * 50)
+    assert len(board.replies()) == 1
+
+
+def test_a_forum_that_fails_in_every_way_delays_only_its_own_replies_and_loses_none(board, connected):
+    with GenericStandIn() as other:
+        connected.boards["other"] = other
+        connected.start()
+        board.outage = "slow"
+        board.write(ANA, ROLL)
+        for count, outage in enumerate(["slow", "redirect", "html", "error"], 1):
+            board.outage = outage
+            other.write(BO, ROLL)
+            wait_for(lambda count=count: len(other.replies()) == count, "the other forum's reply")
+        assert board.replies() == []
+        board.outage = None
+
+        assert_each_reply_stands_once_and_in_order(board, connected.settle(1))
+        assert len(board.replies()) == 1
+
+
+def test_replies_wait_out_a_wrong_key(board, connected):
+    connected.start()
+    key, board.key = board.key, "whsec_b3RoZXI="
+    board.write(ANA, ROLL)
+    refused = len(board.requests)
+    wait_for(lambda: len(board.requests) > refused, "a refused request")
+    board.key = key
+
+    assert connected.settle(1)[0].state == "sent"
+
+
+@only("discourse")
+def test_a_whisper_is_answered_as_a_whisper_and_a_message_is_a_game_of_its_own(board, connected):
+    board.thread(2).private = True
+    connected.start(scope="forum").play(ANA, ROLL)
+    board.write(ADMIN, ROLL, whisper=True)
+    connected.settle(2)
+
+    assert connected.play(ANA, ROLL, thread=2)[0]["roll"] == 1
+    assert [(post.thread, post.whisper) for post in board.replies()] == [(1, False), (1, True), (2, False)]
