@@ -65,6 +65,13 @@ class ForumLog:
             raise self._forked(head.size, newest)
         return head
 
+    def is_forked(self, connection: Connection) -> bool:
+        try:
+            self.checked_head(connection)
+        except Forked:
+            return True
+        return False
+
     def holds(self, connection: Connection, head: Head, seen: Sighting) -> bool:
         if seen.size >= head.size:
             return seen.size == head.size and seen.root == head.root()

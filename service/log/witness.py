@@ -6,6 +6,7 @@ names the post that the checkpoint went out with, it tells which posts the lost 
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -27,14 +28,26 @@ class Sighting:
 
 class Witness:
     def __init__(self, data: Path, forum: str) -> None:
+        self.forum = forum
         self.file = data / "keys" / f"{forum}.checkpoints"
 
+    @classmethod
+    def all_in(cls, data: Path) -> list["Witness"]:
+        return [cls(data, file.stem) for file in data.glob("keys/*.checkpoints")]
+
     def note(self, size: int, root: bytes, post_id: str = "") -> None:
-        line = f"v1 {size} {root.hex()} {quote(post_id, safe='')} .\n".encode()
+        self.extend([Sighting(size, root, post_id)])
+
+    def extend(self, sightings: Iterable[Sighting]) -> None:
+        lines = "".join(
+            f"v1 {one.size} {one.root.hex()} {quote(one.post_id, safe='')} .\n" for one in sightings
+        ).encode()
         try:
             descriptor = os.open(self.file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
             try:
-                os.write(descriptor, line)
+                # A disk that fills up takes a part without complaint, and refuses only the rest.
+                while lines:
+                    lines = lines[os.write(descriptor, lines) :]
             finally:
                 os.close(descriptor)
         except OSError as error:

@@ -13,6 +13,8 @@ from service.problems import DatabaseUnavailable, Problem
 
 #: A writer waits this long for another before the webhook is answered with 503.
 LOCK_SECONDS = 8
+#: How PostgreSQL lists our connections.
+APPLICATION = "rollwarden"
 
 
 class Database:
@@ -31,7 +33,8 @@ class Database:
             event.listen(self.engine, "connect", _set_up_sqlite)
             self._reader = self.engine
         else:
-            self.engine = create_engine(parsed, connect_args={"connect_timeout": 5}, pool_pre_ping=True, **common)
+            options = {"connect_timeout": 5, "fallback_application_name": APPLICATION}
+            self.engine = create_engine(parsed, connect_args=options, pool_pre_ping=True, **common)
             self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         # SQLite's own wait for a lock sleeps and retries; threads queue faster here.
         self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()

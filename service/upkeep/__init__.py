@@ -1,0 +1,1 @@
+"""Keeping an installation going: backups, and what monitoring asks."""
