@@ -2,7 +2,7 @@
 import { roundFor, timeOf, verifyBeacon } from "./beacon.js";
 import { demand, fromHex } from "./bytes.js";
 import { drawDie, rollInput } from "./dice.js";
-import { findEvidence } from "./evidence.js";
+import { findEvidence, readEvidence } from "./evidence.js";
 import { checkInclusion, openCheckpoint, openEvidence, readKey } from "./log.js";
 import { verifyVrf } from "./vrf.js";
 
@@ -47,7 +47,9 @@ export function compareWithForum(receipt, pasted) {
   } catch {
     return "foreign";
   }
-  return "key";
+  // The key's holder has signed another reply for the same entry: the forum saw a different history.
+  const entryOf = (line) => line && readEvidence(line).entry;
+  return lines.some((line) => entryOf(line) === entryOf(receipt.reply?.evidence)) ? "foreign" : "key";
 }
 
 // A command's record, joined with its sealed part where that is open.

@@ -107,7 +107,8 @@ class Comparison:
         if _is_waiting(connection, name, event.post_id, known):
             return Kind.WAITING, "the service has it, and has not played it yet"
         if known is None or not logged:
-            return Kind.UNLOGGED, f"{event.author.name or event.author.id} wrote a tag, and the log has nothing of it"
+            author = event.author.name or f"user {event.author.id}"
+            return Kind.UNLOGGED, f"{author} wrote a tag, and the log has nothing of it"
         standing, limit = Standing.load(known.standing), self._commands_per_post
         planned = plan(standing, tags[: limit + 1], self._forum.log.keys, overfull=len(tags) > limit)
         texts = [text["post"] for row in logged if row.text and "post" in (text := json.loads(row.text))]

@@ -8,7 +8,7 @@ from typing import TypeVar
 from service.delivery.pauses import back_off
 from service.intake.admission import Arrival, is_ours
 from service.running import ConnectedForum
-from webhooks.errors import TemporaryError
+from webhooks.errors import PermanentError, TemporaryError
 from webhooks.posts import PostEvent
 
 Answer = TypeVar("Answer")
@@ -32,7 +32,10 @@ def tagged_threads(forum: ConnectedForum) -> Iterator[str]:
 
 
 def thread_posts(forum: ConnectedForum, thread_id: str) -> list[PostEvent]:
-    return _patiently(lambda: list(forum.adapter.read_thread(thread_id)))
+    posts = _patiently(lambda: list(forum.adapter.read_thread(thread_id)))
+    if not posts:
+        raise PermanentError("the forum shows the bot no post of it")
+    return posts
 
 
 def _patiently(ask: Callable[[], Answer]) -> Answer:

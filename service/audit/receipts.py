@@ -22,12 +22,15 @@ _MOST_CHANGES = 25
 
 @dataclass(frozen=True, slots=True)
 class Receipt:
+    token: str
     #: What a visitor's browser checks. docs/log-format.md describes it.
     document: dict[str, Any]
     #: How the reply worded each entry, by index. No hash covers this, nor the fields below.
     workings: dict[int, list[Block]]
     post_url: str | None
     lang: str
+    edited: bool
+    deleted: bool
     corrected: bool
     void: bool
     changes_left_out: int
@@ -64,6 +67,7 @@ def read_receipt(snapshot: Connection, log: ForumLog, token: str) -> Receipt:
     if lines and roll.entry < (line := lines[-1]).size <= size:
         witnessed = {"evidence": str(line), "inclusion": path(roll.entry, line.size)}
     return Receipt(
+        token=token,
         document={
             "format": FORMAT,
             "key": log.verifier_key,
@@ -80,6 +84,8 @@ def read_receipt(snapshot: Connection, log: ForumLog, token: str) -> Receipt:
         },
         post_url=snapshot.scalar(select(posts.c.url).where(posts.c.id == roll.post)),
         lang=reply.lang if reply else "en",
+        edited=bool(roll.edited),
+        deleted=bool(roll.deleted),
         corrected=bool(roll.corrected),
         void=bool(roll.void),
         changes_left_out=max(0, len(changes) - _MOST_CHANGES),

@@ -1,0 +1,80 @@
+"""A forum's key, its latest checkpoint and the proofs of its log, for anyone. They hold hashes and nothing else."""
+
+import re
+
+from flask import Blueprint, Response, abort, jsonify, request
+
+from ledger.entry import FORMAT
+from ledger.merkle import prove_consistency, prove_inclusion, root_at
+from service.log.forum_log import ForumLog
+from service.log.head import node_reader
+from service.web.context import current_service
+
+blueprint = Blueprint("proofs", __name__, url_prefix="/log/<forum>")
+
+
+@blueprint.get("/key")
+def key(forum: str) -> Response:
+    return Response(_log(forum).verifier_key + "\n", mimetype="text/plain")
+
+
+@blueprint.get("/checkpoint")
+def checkpoint(forum: str) -> Response:
+    log = _log(forum)
+    with current_service().database.read() as connection:
+        return Response(log.checkpoint(connection)[1], mimetype="text/plain")
+
+
+@blueprint.get("/inclusion")
+def inclusion(forum: str) -> Response:
+    log = _log(forum)
+    with current_service().database.read() as connection:
+        latest, read = log.head(connection).size, node_reader(connection, forum)
+        size = _number("size", 1, latest, default=latest)
+        entry = _number("entry", 0, size - 1)
+        return jsonify(
+            format=FORMAT,
+            entry=entry,
+            size=size,
+            leaf=read([(0, entry)])[0].hex(),
+            root=root_at(size, read).hex(),
+            proof=[node.hex() for node in prove_inclusion(entry, size, read)],
+        )
+
+
+@blueprint.get("/consistency")
+def consistency(forum: str) -> Response:
+    log = _log(forum)
+    with current_service().database.read() as connection:
+        latest, read = log.head(connection).size, node_reader(connection, forum)
+        new = _number("new", 1, latest, default=latest)
+        old = _number("old", 1, new)
+        return jsonify(
+            format=FORMAT,
+            old=old,
+            new=new,
+            old_root=root_at(old, read).hex(),
+            new_root=root_at(new, read).hex(),
+            proof=[node.hex() for node in prove_consistency(old, new, read)],
+        )
+
+
+@blueprint.after_request
+def open_to_other_sites(response: Response) -> Response:
+    """A checker that is hosted elsewhere is worth more than ours."""
+    response.headers["Access-Control-Allow-Origin"] = "*"
+    return response
+
+
+def _log(forum: str) -> ForumLog:
+    connected = current_service().forums.get(forum)
+    return connected.log if connected else abort(404)
+
+
+def _number(name: str, least: int, most: int, default: int | None = None) -> int:
+    given = request.args.get(name)
+    if given is None and default is not None:
+        return default
+    if given is None or not re.fullmatch("[0-9]{1,18}", given) or not least <= int(given) <= most:
+        abort(400, f"{name} must be a whole number from {least} to {most}.")
+    return int(given)

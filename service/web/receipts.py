@@ -1,0 +1,118 @@
+"""A roll's receipt: as a page that checks itself in the browser, as one file that does so offline, and as JSON."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from typing import Any
+
+from flask import Blueprint, Response, abort, jsonify, render_template
+from markupsafe import Markup
+
+from ledger.encoding import to_base64
+from ledger.entry import canonical
+from service.audit.receipts import Receipt, read_receipt, receipt_forum
+from service.clock import SECOND
+from service.running import stored_log
+from service.web.context import current_service, speak, speech
+from service.web.templating import STATIC, as_datetime
+
+blueprint = Blueprint("receipts", __name__, url_prefix="/r")
+
+
+@blueprint.get("/<token>")
+def page(token: str) -> str:
+    return _render("receipt.html", _find(token))
+
+
+@blueprint.get("/<token>.json")
+def as_json(token: str) -> Response:
+    return jsonify(_find(token).document)
+
+
+@blueprint.get("/<token>/offline.html")
+def offline(token: str) -> Response:
+    receipt, (style, script, policy) = _find(token), _inlined()
+    response = Response(_render("receipt_offline.html", receipt, style=style, script=script, policy=policy))
+    response.headers["Content-Security-Policy"] = policy
+    name = f"receipt-{receipt.document['command']['entry']['index']}.html"
+    response.headers["Content-Disposition"] = f'attachment; filename="{name}"'
+    return response
+
+
+@dataclass(frozen=True, slots=True)
+class Logged:
+    """Puts the receipt's fields on the page, each marked with its path, so that the script can compare the two."""
+
+    fields: Mapping[str, Any]
+
+    def get(self, path: str) -> Any:
+        """None where the receipt has no such field."""
+        value: Any = self.fields
+        for name in path.split("."):
+            value = value[int(name)] if isinstance(value, list) else (value or {}).get(name)
+        return value
+
+    def text(self, path: str) -> Markup:
+        value = self.get(path)
+        return _marked(path, "text", value if isinstance(value, str) else canonical(value).decode())
+
+    def time(self, path: str) -> Markup:
+        return _marked(path, "time", _utc(self.get(path) * SECOND))
+
+    def moment(self, path: str) -> Markup:
+        return _marked(path, "moment", _utc(self.get(path)))
+
+
+def _marked(path: str, form: str, text: str) -> Markup:
+    return Markup('<span data-shows="{}" data-as="{}">{}</span>').format(path, form, text)
+
+
+def _utc(microseconds: int) -> str:
+    return f"{as_datetime(microseconds):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _find(token: str) -> Receipt:
+    service = current_service()
+    # Text copied from a forum often brings the end of its sentence along.
+    token = token.rstrip(".,)]").lower()
+    if not re.fullmatch("[0-9a-f]{1,64}", token):
+        abort(404)
+    with service.database.read() as connection:
+        forum = receipt_forum(connection, token) or abort(404)
+    # Links stand in old posts for years, so they outlive their forum's place in the configuration.
+    log = service.forums[forum].log if forum in service.forums else stored_log(service.database, service.config, forum)
+    with service.database.snapshot() as snapshot:
+        return read_receipt(snapshot, log, token)
+
+
+def _render(template: str, receipt: Receipt, **values: object) -> str:
+    speak(receipt.lang)
+    entry = receipt.document["command"]["entry"]
+    play = entry["sealed"].get("body", {}) | entry["record"]["body"]
+    title = (
+        speech().words("Receipt for roll {number}", number=play["roll"])
+        if "roll" in play
+        else speech().words("Receipt")
+    )
+    return render_template(
+        template,
+        title=title,
+        receipt=receipt,
+        receipt_json=json.dumps(receipt.document, separators=(",", ":")),
+        logged=Logged({**receipt.document, "play": play}),
+        address=current_service().links.receipt(receipt.token),
+        **values,
+    )
+
+
+@cache
+def _inlined() -> tuple[Markup, Markup, str]:
+    """The style and the script, and a policy under which a page can run these two and reach nothing."""
+    style = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("site.css", "receipt.css"))
+    script = (STATIC / "checker.js").read_text(encoding="utf-8")
+    style_hash, script_hash = (to_base64(sha256(source.encode()).digest()) for source in (style, script))
+    policy = f"default-src 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'; base-uri 'none'"
+    return Markup(style), Markup(script), policy
