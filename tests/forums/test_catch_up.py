@@ -224,3 +224,10 @@ def test_a_long_thread_is_read_whole_without_its_deleted_posts(board):
     read = list(board.adapter().read_thread("1"))
 
     assert [(event.post_id, event.text) for event in read] == [(str(post.id), post.text) for post in posts]
+
+
+@only("discourse")
+def test_a_topic_with_more_pages_than_the_rate_limit_allows_is_read_whole(board):
+    posts = [board.write(ANA, "text") for _ in range(65)]
+    board.limit_every = 4
+    assert [event.post_id for event in board.adapter().read_thread("1")] == ids(posts)

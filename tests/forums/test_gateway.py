@@ -1,7 +1,10 @@
 """The gateway against servers that misbehave at the level of bytes."""
 
 import gzip
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,12 +18,12 @@ from webhooks.gateway import Answer, Gateway
 
 
 @contextmanager
-def server(answer):
+def server(answer, tls=None):
     """Calls `answer(connection)` for each request. Gives the address, and the requests by connection."""
     connections = []
 
     def serve(connection, requests):
-        with connection, suppress(OSError):
+        with suppress(OSError), tls.wrap_socket(connection, server_side=True) if tls else connection as connection:
             while request := connection.recv(65536):
                 requests.append(request)
                 answer(connection)
@@ -34,7 +37,7 @@ def server(answer):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=accept, daemon=True).start()
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}", connections
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{listener.getsockname()[1]}", connections
         listener.shutdown(socket.SHUT_RDWR)
 
 
@@ -104,6 +107,22 @@ def test_requests_go_to_the_configured_address_alone(monkeypatch):
             for path in ("/posts", other, other.removeprefix("http:"), "@" + other.removeprefix("http://")):
                 assert Gateway(url).request("GET", path).status == 307
     assert visits == []
+
+
+def test_a_certificate_is_checked_against_the_configured_authority(tmp_path, monkeypatch):
+    openssl = shutil.which("openssl") or pytest.skip("openssl is not on PATH")
+    request = (
+        "req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run([openssl, *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+
+    with server(answering(head=b"200 OK\r\nConnection: close"), tls) as (url, _):
+        with pytest.raises(TemporaryError, match="certificate"):
+            Gateway(url).request("GET")
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "cert"))
+        assert Gateway(url).request("GET").json() == {}
 
 
 def test_connections_are_reused_across_threads_and_no_cookie_comes_back():

@@ -1,6 +1,7 @@
 """Receives Discourse's webhooks and posts the replies."""
 
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -106,7 +107,7 @@ class Discourse(Forum):
     def find_reply(self, reply: Reply) -> Sent | None:
         # A few posts early, because Discourse starts from the nearest post when the one named has been deleted.
         start = max((reply.reply_to_number or 0) - 5, self._api.highest_number(reply.thread_id) - _SEARCHED_POSTS, 0)
-        for post in self._posts(reply.thread_id, start):
+        for post in _pages(self._api.posts_after, reply.thread_id, start):
             if post["user_id"] == self.bot_user_id and reply.marker in (post["raw"] or ""):
                 return Sent(str(post["id"]))
         return None
@@ -115,15 +116,20 @@ class Discourse(Forum):
         return catchup.step(self._api, cursor, since, min(self.pace, _REQUEST_PAUSE))
 
     def read_thread(self, thread_id: str) -> Iterator[PostEvent]:
-        for post in self._posts(thread_id, 0):
+        for post in _pages(self._patiently_after, thread_id, 0):
             event = self._api.event(post)
             if event and event.kind != "deleted" and not post["deleted_at"]:
                 yield event
 
-    def _posts(self, topic_id: str, number: int) -> Iterator[dict[str, Any]]:
-        while posts := self._api.posts_after(topic_id, number):
-            yield from posts
-            number = max(post["post_number"] for post in posts)
+    def _patiently_after(self, topic_id: str, number: int) -> list[dict[str, Any]]:
+        """A long topic has more pages than a minute allows requests, so starting it again would never reach its end."""
+        try:
+            return self._api.posts_after(topic_id, number)
+        except TemporaryError as error:
+            if error.retry_after is None or error.retry_after > 60:
+                raise
+            time.sleep(error.retry_after + 1)
+        return self._api.posts_after(topic_id, number)
 
     def diagnose(self) -> list[Finding]:
         remedy = "In Admin > API keys, make a key for the single user `api_username` with the scope Global."
@@ -151,3 +157,11 @@ class Discourse(Forum):
             "4. If that address is on a private network, add its host to the site setting `allowed internal hosts`.\n"
             "5. Press Ping on the webhook's page: the answer should be 200."
         )
+
+
+def _pages(
+    posts_after: Callable[[str, int], list[dict[str, Any]]], topic_id: str, number: int
+) -> Iterator[dict[str, Any]]:
+    while posts := posts_after(topic_id, number):
+        yield from posts
+        number = max(post["post_number"] for post in posts)

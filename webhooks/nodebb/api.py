@@ -7,7 +7,7 @@ from typing import Any
 from marshmallow import fields
 
 from webhooks.api import Account, Api, segment
-from webhooks.payloads import Id, Name, Payload, Serial, Text, UnixTime, link
+from webhooks.payloads import MAX_NAME, Id, Name, Payload, Serial, Text, UnixTime, link
 from webhooks.posts import Author, EventKind, PostEvent
 
 GUEST = "0"
@@ -139,9 +139,10 @@ class NodeBBApi(Api):
     def author(self, uid: str, with_groups: bool) -> Author:
         """Groups go by name and by slug, so that `master_groups` may hold either."""
         user = None if uid == GUEST else self.get(f"/api/user/uid/{segment(uid)}", _User())
-        if user is None:
-            return Author(uid, "Guest" if uid == GUEST else f"user {uid}"[:100])
-        if with_groups and user["userslug"]:
+        # A deleted account has no slug, and a translation key for a name.
+        if user is None or not user["userslug"]:
+            return Author(uid, "Guest" if uid == GUEST else f"user {uid}"[:MAX_NAME])
+        if with_groups:
             user = self.get(f"/api/user/{segment(user['userslug'])}", _User()) or user
         names = [html.unescape(group["name"]) for group in user["groups"]]
         groups = tuple(dict.fromkeys(names + [group["slug"] for group in user["groups"] if group["slug"]]))

@@ -18,6 +18,8 @@ class DiscourseStandIn(Board):
         super().__init__(port)
         self.bot_is_moderator = True
         self._answers = {}
+        #: Every so many requests, one is over the API's rate limit.
+        self.limit_every = None
 
     def settings(self):
         bot = {"api_key": self.key, "api_username": BOT.name, "bot_user_id": BOT.id}
@@ -37,7 +39,7 @@ class DiscourseStandIn(Board):
     def refuse(self, request):
         if (request.headers["Api-Key"], request.headers["Api-Username"]) != (self.key, BOT.name):
             return _errors(403, "The API username or key is invalid.", error_type="invalid_access")
-        return None
+        return self.too_fast() if self.limit_every and len(self.requests) % self.limit_every == 0 else None
 
     def signed(self, body, event="post_created"):
         signature = hmac.digest(self.secret.encode(), body, "sha256").hex()
