@@ -15,6 +15,8 @@ QUEUE = "rollwarden"
 TASK = "rollwarden.run"
 #: After a failure the broker is left alone this long, so that a frozen Redis slows few webhooks.
 QUIET_SECONDS = 5.0
+#: How often the in-process transport looks for a message.
+POLLING_SECONDS = 0.01
 
 
 def make_app(redis_url: str | None, transport_options: dict[str, Any]) -> Celery:
@@ -25,7 +27,7 @@ def make_app(redis_url: str | None, transport_options: dict[str, Any]) -> Celery
         broker_url=url,
         broker_read_url=url,
         broker_write_url=url,
-        broker_transport_options=transport_options if redis_url else {"polling_interval": 0.005},
+        broker_transport_options=transport_options if redis_url else {"polling_interval": POLLING_SECONDS},
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         task_default_queue=QUEUE,
@@ -62,4 +64,6 @@ def worker_app(runner: Runner) -> Celery:
         runner.run(job, forum)
 
     app.task(name=TASK, shared=False)(run)
+    # The pool's threads look their task up in the default app, and fail in silence if it is another.
+    app.set_default()
     return app

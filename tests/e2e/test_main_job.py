@@ -4,13 +4,13 @@ import hmac
 import json
 import socket
 import struct
+import sys
 
 import pytest
 import requests
 
 from ledger import vrf
 from tests.support.bridge import SECRET, event
-from tests.support.waiting import wait_for
 
 
 @pytest.fixture(params=["in-process", "redis"])
@@ -88,13 +88,14 @@ def test_a_whole_duel_with_repeated_deliveries_is_corrected_and_validated(served
     assert "Sound" in served.verify()
 
 
-def test_a_post_wakes_its_worker_through_redis(installation, bridge, redis_server):
-    installation.env["REDIS_URL"] = redis_server.url
+@pytest.mark.parametrize("broker", ["in-process", "redis"])
+def test_a_celery_task_adjudicates_a_post_without_the_sweeper(request, installation, bridge, broker):
+    if broker == "redis":
+        installation.env["REDIS_URL"] = request.getfixturevalue("redis_server").url
     installation.connect(bridge)
-    installation.serve()
-    bridge.say("/r 1d6")
-    assert redis_server.client.info("commandstats")["cmdstat_lpush"]["calls"] == 1
-    wait_for(lambda: redis_server.client.llen("rollwarden") == 0, "the worker to take the message")
+    launch = "import workers.sweeper as s; s.SWEEP_SECONDS = 3600; from rollwarden.cli import main; main()"
+    installation.wait_until_healthy(installation.start(sys.executable, "-c", launch, "serve"))
+    assert [bridge.say("/r 1d6")["results"][0]["roll"] for _ in range(3)] == [1, 2, 3]
 
 
 def test_a_bad_setting_or_a_taken_port_stops_the_start_with_one_message(installation, bridge):
