@@ -1,48 +1,149 @@
 """The one engine that the worker, `play` and `verify` all run."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import replace
 
-from rules import notation
-from rules.contract import Context, Directory, Json, Reading, Resolution, State
+from rules.commands import game
+from rules.commands.catalogue import verb_named
+from rules.commands.parsing import parse
+from rules.contract import Context, Directory, FightStatus, Outcome, Reading, Resolution, State
 from rules.dice import Dice
+from rules.fights import course
+from rules.fights.standing import standing
+from rules.limits import Limits
+from rules.outcomes import Played, Standing
+from rules.records import Command, Fight, Options, Roll
 from rules.refusal import Refusal
+from rules.store import Store
+from rules.system import Verb
+from rules.systems import PLAIN, fight_rules, thread_rules
+from rules.table import Table
 
+#: Logged with each command. Any change to what `resolve` gives for a logged command needs a new version.
 VERSION = 1
 
+_NOTES = ("reason", "note", "unit")
 
-@dataclass(frozen=True, slots=True)
-class PlainRoll:
-    rolled: notation.Rolled
 
-    def fields(self, name: Callable[[str], str]) -> dict[str, Json]:
-        return self.rolled.fields()
+class _NoDice:
+    def roll(self, sides: int) -> int:
+        raise RuntimeError("reading a command draws no dice")
 
 
 def read(typed: str, state: State, context: Context, directory: Directory) -> Reading:
-    if typed.lower().startswith("secret "):
-        inner = read(typed[7:], state, context, directory)
-        return Reading({**inner.command, "secret": True}, label=inner.label)
-    formula, label = notation.parse_command(typed, context.limits, language(state, context) == "pl")
-    return Reading({"do": "roll", "dice": formula.spelling}, label=label)
+    """Parses one command, with ids in place of its names."""
+    store = Store(state)
+    return parse(typed, Table(store, context, thread_rules(store, context), _NoDice()), directory)
 
 
-def resolve(state: State, command: Mapping[str, Json], context: Context, dice: Dice) -> Resolution:
-    plan = notation.prepare(notation.restore(command["dice"], context.limits), context.limits)
-    if context.dice_asked + plan.dice_asked > context.limits.dice_per_post:
-        raise Refusal("dice_too_many", asked=plan.dice_asked, limit=context.limits.dice_per_post)
-    number, changes = skip_sealed(state)
-    return Resolution(PlainRoll(notation.roll(plan, dice)), changes, number, plan.dice_asked, "secret" in command)
+def resolve(state: State, command: Command, context: Context, dice: Dice) -> Resolution:
+    """Plays a parsed command. A refusal comes before the first die, and `state` is never changed."""
+    store = Store(state)
+    table = Table(store, context, thread_rules(store, context), dice, command.get("as"))
+    verb = verb_named(table.rules.system, command["do"])
+    secret = "secret" in command
+    try:
+        _admit(table, verb, secret)
+        outcome = verb.play(table, command)
+    except Refusal as refusal:
+        raise _with_spelling(refusal, table, verb) from None
+
+    if table.sealed:
+        if not secret and table.number is None:
+            return Resolution(_played(table, verb, outcome))
+        number, changes = skip_sealed(state)
+        played = _played(table, verb, outcome)
+        # A secret roll is shown later, when the thread stands elsewhere.
+        return Resolution(
+            replace(played, standing=None) if secret else played, changes, number, table.dice_asked, secret
+        )
+    if table.number is not None:
+        _record(table, table.number, command, outcome)
+    if not command.keys().isdisjoint(_NOTES):
+        store.put_game(replace(store.game(), notes=store.game().notes + 1))
+    if table.changed_fight:
+        fight = store.fight(table.changed_fight)
+        table.effects["fight"] = FightStatus(fight.number, fight.thread, fight.state)
+    return Resolution(_played(table, verb, outcome), store.changes, table.number, table.dice_asked, **table.effects)
 
 
 def skip_sealed(state: State) -> tuple[int, Mapping[str, str | None]]:
-    number = int(state.get("rolls") or 0) + 1
-    return number, {"rolls": str(number)}
+    """The number of a secret or whispered roll, and all that it changes. Neither depends on the roll."""
+    store = Store(state)
+    number = store.next_roll()
+    store.put_roll(number, Roll(sealed=True))
+    return number, store.changes
 
 
 def language(state: State, context: Context) -> str:
-    return context.lang or "en"
+    return game.language(Store(state), context)
 
 
-def check_defaults(system: str | None, lang: str | None, options: Mapping[str, int | str]) -> None:
-    pass
+def check_defaults(system: str | None, lang: str | None, options: Options) -> None:
+    """Refuses a forum's or a scenario's settings, as `game` would."""
+    game.check_settings(system or PLAIN.name, lang, options, Limits())
+
+
+def _admit(table: Table, verb: Verb, secret: bool) -> None:
+    if verb.masters_only or secret:
+        table.require_master(Refusal("masters-only", "help", typed="secret" if secret else verb.name))
+    if secret:
+        table.sealed = True
+    if table.sealed and not verb.check:
+        if secret and verb.looks:
+            raise Refusal("not-sealable", "secret 1d20")
+        if not verb.looks:
+            table.refuse_if_sealed()
+    if verb.move:
+        course.refuse_if_moved_on(table, table.fight)
+    if table.named is not None:
+        table.choose()
+
+
+def _with_spelling(refusal: Refusal, table: Table, verb: Verb) -> Refusal:
+    """In a fight the reply already says what can be typed. Elsewhere there is always `help`."""
+    if refusal.spellings or "hints" in refusal.details or (verb.move and table.fight):
+        return refusal
+    return Refusal(refusal.code, f"help {verb.name}", **refusal.details)
+
+
+def _record(table: Table, number: int, typed: Command, outcome: Outcome) -> None:
+    store, context, record = table.store, table.context, table.record
+    command = record.setdefault("command", typed)
+    name = command["do"]
+    fight = table.fight
+    if fight and fight.underway and table.changed_fight is None and _belongs_in_report(table, fight):
+        course.save(table, course.noted(table, fight, "roll", table.acting, number))
+        record["outcome"] = outcome.fields(str)
+    if table.acting and table.acting != context.author:
+        store.put_latest_roll(table.acting, 0 if name in ("roll", "damage", "heal") or "final" in record else number)
+    if "faces" not in record:
+        record["faces"] = tuple(table.faces)
+    if name != "roll":
+        record.update(system=table.rules.system.name, options=table.rules.options, granted=table.granted)
+    record.update(actor=table.acting, thread=context.thread, post=context.post, fight=table.changed_fight)
+    store.put_roll(number, Roll(values=table.values, **record))
+
+
+def _belongs_in_report(table: Table, fight: Fight) -> bool:
+    """A fighter's or a master's roll that is no exchange, and no ruling either."""
+    by_master = table.acting == table.context.author and table.is_master
+    return "final" not in table.record and (by_master or fight.has(table.acting))
+
+
+def _played(table: Table, verb: Verb, outcome: Outcome) -> Played:
+    actor = table.acting if table.acting != table.context.author else None
+    for_another = actor is not None and not table.controls(actor)
+    name = table.record.get("command", {"do": verb.name})["do"]
+    return Played(name, outcome, actor, for_another, tuple(table.remarks), _standing(table))
+
+
+def _standing(table: Table) -> Standing | None:
+    """Nothing for a roll in a thread where nothing else goes on, which is most rolls."""
+    store, thread = table.store, table.thread
+    number = table.changed_fight or thread.fight
+    if number is None and f"thread:{table.context.thread}" not in store.changes:
+        return None
+    fight = store.fight(number) if number else None
+    rules = fight_rules(fight) if fight and fight.number == thread.fight else thread_rules(store, table.context)
+    return standing(store, table.context.thread, rules.system, fight)

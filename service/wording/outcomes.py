@@ -1,19 +1,164 @@
 """A command's result, for people."""
 
+from rules import outcomes, views
 from rules.contract import Context, Outcome, State
-from rules.engine import PlainRoll
-from service.wording.notation import in_words, roll_lines
-from service.wording.scene import Scene
+from rules.fights.report import Report
+from rules.outcomes import Played
+from service.wording import fights, working
+from service.wording.help import help_blocks, status_lines
+from service.wording.notation import in_words, roll_lines, signed
+from service.wording.remarks import remark_line
+from service.wording.report import report_blocks
+from service.wording.scene import Detail, Scene
+from service.wording.sheets import settings_lines, sheet_lines, sheet_title
+from service.wording.speech import N_
 from webhooks.markup.document import Block, Inline, Paragraph, Strong, joined
+
+_TITLES = {
+    "check": N_("Check"),
+    "sweep": N_("Attack on unworthy foes"),
+    "mob": N_("Attack of the mob"),
+    "initiative": N_("Initiative"),
+    "luck": N_("Luck"),
+    "strain": N_("Exhaustion"),
+    "karma": N_("Karma"),
+    "correct": N_("Correction"),
+    "validate": N_("Verdict"),
+    "status": N_("Status"),
+    "help": N_("Help"),
+}
+#: These introduce a result. All other remarks follow it.
+_LEADING = ("corrected", "karma-boost", "karma-avert", "forced", "declined", "removed")
 
 
 def describe(
     outcome: Outcome, scene: Scene, *, who: str, label: str | None, roll: int | None, last: bool = True
 ) -> list[Block]:
-    assert isinstance(outcome, PlainRoll)
-    head: list[Inline] = [Strong(who), *([label] if label else []), in_words(outcome.rolled.plan, scene)]
-    return [Paragraph((joined(head, " · "), *roll_lines(outcome.rolled, scene)))]
+    """One result. Only a post's `last` says what can be typed next, for the others are overtaken already."""
+    assert isinstance(outcome, Played)
+    own, say = outcome.outcome, scene.speech.say
+    actor = None if outcome.actor is None or isinstance(own, outcomes.SheetShown) else scene.game.name(outcome.actor)
+    head: list[Inline] = [Strong(who) if actor is None else (Strong(actor), f" ({who})")]
+    head += filter(None, (label, _title(outcome, scene), say("roll {number}", number=roll) if roll else None))
+    lines = [joined(head, " · ")]
+    if actor and outcome.for_another and all(remark.code != "forced" for remark in outcome.remarks):
+        lines.append(say("A master acts here for {who}.", who=actor))
+    lines += [remark_line(remark, scene) for remark in outcome.remarks if remark.code in _LEADING]
+    lines += _lines(own, scene)
+    lines += [remark_line(remark, scene) for remark in outcome.remarks if remark.code not in _LEADING]
+
+    blocks: list[Block] = [Paragraph(tuple(lines))]
+    if isinstance(own, Report):
+        blocks += report_blocks(own, scene)
+    elif isinstance(own, outcomes.Help):
+        blocks += help_blocks(own, scene)
+    if last and outcome.standing and not isinstance(own, outcomes.Status):
+        blocks += _next(outcome.standing, scene)
+    return blocks
 
 
 def guidance(state: State, context: Context, scene: Scene) -> list[Block]:
-    return []
+    """Whose turn it is and what they can type. Nothing outside a fight."""
+    standing = views.standing(state, context.thread, context.system)
+    return _next(standing, scene) if standing.fight else []
+
+
+def _next(standing: outcomes.Standing, scene: Scene) -> list[Block]:
+    lines = fights.next_lines(standing, scene)
+    return [Paragraph(tuple(("▶ ", line) for line in lines))] if lines else []
+
+
+def _title(played: Played, scene: Scene) -> "Inline | None":
+    """The command in words."""
+    say, name = scene.speech.say, scene.game.name
+    match played.outcome:
+        case outcomes.PlainRoll(rolled):
+            return in_words(rolled.plan, scene)
+        case outcomes.SheetShown() as shown:
+            return sheet_title(shown, scene)
+        case outcomes.Contest(opponent=opponent):
+            return say("Contest with {whom}", whom=name(opponent))
+        case outcomes.Attack(draft):
+            return say("Attack on {whom}", whom=name(draft.target))
+        case outcomes.Health(target=target, healing=True):
+            return say("Healing for {whom}", whom=name(target))
+        case outcomes.Health(target=target):
+            return say("Damage to {whom}", whom=name(target))
+        case outcomes.Clash() as clash:
+            return _clash_title(clash, scene)
+    if played.verb in _TITLES:
+        return say(_TITLES[played.verb])
+    checks = (outcomes.Check, outcomes.UnderCheck, outcomes.PoolCheck)
+    return played.verb.capitalize() if isinstance(played.outcome, checks) else None
+
+
+def _clash_title(clash: outcomes.Clash, scene: Scene) -> Inline:
+    say, name, exchange = scene.speech.say, scene.game.name, clash.exchange
+    if clash.side is None:
+        return say("Correction of exchange {exchange}", exchange=exchange.number)
+    if clash.side == "attack":
+        whom = name(exchange.target)
+        return say("Shot at {whom}", whom=whom) if exchange.kind == "shot" else say("Attack on {whom}", whom=whom)
+    if exchange.actor is None:
+        return say("Defence against the mob")
+    whom = name(exchange.actor)
+    return (
+        say("Parry against {whom}", whom=whom)
+        if "parry" in exchange.marks
+        else say("Defence against {whom}", whom=whom)
+    )
+
+
+def _lines(outcome: Outcome, scene: Scene) -> list[Inline]:
+    match outcome:
+        case outcomes.PlainRoll():
+            return list(roll_lines(outcome.rolled, scene))
+        case outcomes.Remark():
+            return [remark_line(outcome, scene)]
+        case outcomes.Check():
+            return working.check_lines(outcome, scene)
+        case outcomes.UnderCheck():
+            return working.under_lines(outcome, scene)
+        case outcomes.PoolCheck():
+            return working.pool_lines(outcome, scene)
+        case outcomes.Luck():
+            return working.luck_lines(outcome, scene)
+        case outcomes.Strain():
+            return working.strain_lines(outcome, scene)
+        case outcomes.Contest():
+            return _lines(outcome.check, scene) + _contest_lines(outcome, scene)
+        case outcomes.Attack():
+            return fights.attack_lines(outcome, scene)
+        case outcomes.Clash():
+            return fights.clash_lines(outcome, scene)
+        case outcomes.Health():
+            return fights.health_lines(outcome, scene)
+        case outcomes.FightBegun():
+            return fights.begun_lines(outcome, scene)
+        case outcomes.Verdict():
+            return fights.verdict_lines(outcome, scene)
+        case outcomes.SheetShown():
+            return sheet_lines(outcome, scene) if scene.detail < Detail.BARE else []
+        case outcomes.Settings():
+            return settings_lines(outcome, scene)
+        case outcomes.Status():
+            return status_lines(outcome, scene)
+        case Report() | outcomes.Help():
+            return []
+    # A new system's own outcome is readable before anyone has worded it.
+    return [(f"{key}: ", Strong(str(value))) for key, value in outcome.fields(scene.game.name).items()]
+
+
+def _contest_lines(contest: outcomes.Contest, scene: Scene) -> list[Inline]:
+    if contest.theirs is None:
+        return []
+    say, name = scene.speech.say, scene.game.name
+    result = say("{who} wins the contest.", who=name(contest.winner)) if contest.winner else say("It is a tie.")
+    return [
+        say(
+            "{who} had {number}. {result}",
+            who=name(contest.opponent),
+            number=signed(contest.theirs),
+            result=Strong(result),
+        )
+    ]

@@ -1,0 +1,86 @@
+"""All the commands of a game, and the two that only tell: `status` and `help`."""
+
+from rules.commands import fights, game, health, pending, rulings, sheets, verdicts
+from rules.commands.plain import ROLL
+from rules.fights.standing import standing
+from rules.grammar.arguments import Custom
+from rules.grammar.reader import Reader
+from rules.outcomes import Help, HelpEntry, Status
+from rules.records import Command
+from rules.refusal import Refusal
+from rules.system import System, Verb
+from rules.systems import SYSTEMS
+from rules.table import Table
+
+
+def status(table: Table, args: Command) -> Status:
+    store, context = table.store, table.context
+    table.remarks += table.rules.system.status(table)
+    now = standing(store, context.thread, table.rules.system, table.fight)
+    return Status(game.settings(store, context), now, store.person(context.author).characters, context.at)
+
+
+def _read_topic(reader: Reader) -> str | None:
+    word = reader.next_word()
+    if word is None:
+        return None
+    names = [verb.name for verb in verbs(reader.table.rules.system)]
+    topic = "roll" if word.text.lower() == "dice" else reader.means(word.text, *names)
+    if topic is None:
+        raise Refusal(
+            "unknown-command", f"help {reader.vocabulary.nearest(word.text, names) or ''}".strip(), typed=word.text
+        )
+    return topic
+
+
+def explain(table: Table, args: Command) -> Help:
+    system = table.rules.system
+    entries = tuple(
+        HelpEntry(
+            verb.name,
+            verb.usage,
+            verb.example.replace("SHEET", system.sheet),
+            system.name if verb in system.verbs else None,
+            verb.masters_only,
+        )
+        for verb in verbs(system)
+        if args.get("topic", verb.name) == verb.name
+    )
+    return Help(system.name, entries, single="topic" in args)
+
+
+def _only_wraps(table: Table, args: Command) -> Help:
+    raise Refusal("not-sealable", "secret 1d20")
+
+
+#: It is read as the command behind it, with "secret" added.
+SECRET = Verb("secret CHECK", "secret 1d20", _only_wraps, masters_only=True)
+
+_SHARED = (
+    *sheets.VERBS,
+    *fights.VERBS,
+    *health.VERBS,
+    *verdicts.VERBS,
+    *pending.VERBS,
+    SECRET,
+    *rulings.VERBS,
+    *game.VERBS,
+    Verb("status", "status", status, looks=True),
+    Verb("help [COMMAND]", "help sheet", explain, (Custom("topic", _read_topic),), looks=True),
+)
+
+
+def verbs(system: System) -> tuple[Verb, ...]:
+    return ROLL, *system.verbs, *_SHARED
+
+
+def verb_named(system: System, name: str) -> Verb:
+    if name == ROLL.name:
+        return ROLL
+    for verb in verbs(system):
+        if verb.name == name:
+            return verb
+    homes = tuple(other.name for other in SYSTEMS.values() if any(verb.name == name for verb in other.verbs))
+    if system.verbs:
+        raise Refusal("not-in-system", "help", typed=name, system=system.name)
+    raise Refusal("no-system", *(f"game {home}" for home in homes), typed=name)

@@ -1,0 +1,213 @@
+"""A master's word on an earlier roll: `correct`, `void` and `reveal`."""
+
+from dataclasses import replace
+
+from rules import notation, waiting
+from rules.commands import health, verdicts
+from rules.commands.fights import turn_to
+from rules.commands.plain import ROLL
+from rules.contract import Json, Outcome
+from rules.fights import course
+from rules.grammar.arguments import Custom, Flag, NumberOption, TextOption, read_arguments
+from rules.grammar.reader import Reader
+from rules.outcomes import Remark
+from rules.records import Command, Roll
+from rules.refusal import Refusal
+from rules.rereading import reread
+from rules.system import Rules, Verb
+from rules.systems import PLAIN, SYSTEMS
+from rules.table import Table
+
+_REASON = TextOption("reason", required=True)
+_EXCHANGE = (*map(NumberOption, ("attack", "defence", "damage")), Flag("void"), verdicts.WHICH_FIGHT)
+
+
+def _earlier(table: Table, number: int) -> Roll:
+    if not 1 <= number <= table.store.rolls():
+        raise Refusal("unknown-roll", "status", roll=number)
+    return table.store.roll(number)
+
+
+def _verb_of(number: int, roll: Roll) -> Verb:
+    if roll.sealed:
+        raise Refusal("sealed-roll", f'void {number} reason="…"', roll=number)
+    verbs = (ROLL, *health.VERBS, *SYSTEMS[roll.system or PLAIN.name].verbs)
+    verb = next((verb for verb in verbs if verb.name == roll.command["do"]), None)
+    if verb is None or roll.final:
+        raise Refusal("play-rests-on-it", "help correct", roll=number)
+    return verb
+
+
+# Reading
+
+
+def _read_correction(reader: Reader) -> None:
+    if word := reader.option("exchange"):
+        reader.args["exchange"] = reader.number(word)
+        read_arguments(reader, _EXCHANGE)
+        return
+    word = reader.option("roll")
+    if word is None:
+        raise reader.misuse("missing-argument", argument="exchange")
+    number = reader.number(word)
+    roll = _earlier(reader.table, number)
+    verb, outer = _verb_of(number, roll), reader.args
+    reader.args, reader.partial = {}, True
+    if verb is ROLL:
+        reader.args = {"dice": _read_dice(reader, roll.command["dice"])} if reader.words else {}
+    else:
+        read_arguments(reader, [argument for argument in verb.takes if not argument.fixed])
+    reader.args, reader.partial = {**outer, "roll": number, "with": reader.args}, False
+
+
+def _read_dice(reader: Reader, old: str) -> str:
+    """A whole new plain roll, or only what it is compared with."""
+    word, limits = reader.join(list(reader.words)), reader.table.context.limits
+    uncompared = replace(notation.restore(old, limits), comparison=None).spelling
+    comparing = word.text[0] in "<>" or reader.means(word.text.split()[0] if word.text.strip() else "", "vs")
+    try:
+        formula, _ = notation.parse_command(
+            f"({uncompared}) {word.text}" if comparing else word.text, limits, reader.polish
+        )
+    except Refusal as refusal:
+        raise Refusal(refusal.code, reader.respelled(word, old), **refusal.details) from None
+    if not formula.has_dice:
+        raise Refusal("whole-roll-wanted", reader.respelled(word, old))
+    return formula.spelling
+
+
+def _read_number(reader: Reader) -> Json:
+    word = reader.option("roll") or reader.next_word()
+    return word and reader.number(word)
+
+
+# Playing
+
+
+def correct(table: Table, args: Command) -> Outcome:
+    if "exchange" in args:
+        return verdicts.correct_exchange(table, args)
+    number, changes = args["roll"], args["with"]
+    roll = _earlier(table, number)
+    verb = _verb_of(number, roll)
+    _refuse_if_rested_on(table, number, roll)
+    if roll.exchange and roll.exchange[0] and verb.reread is None:
+        raise _by_exchange(roll.exchange, "damage=0")
+    if not changes:
+        raise Refusal("nothing-to-correct", "help correct")
+    for name in changes:
+        if name in ("do", "as") or any(argument.fixed and argument.name == name for argument in verb.takes):
+            raise Refusal("not-correctable-argument", argument=name)
+    granted = tuple(sorted({*roll.granted, *changes}))
+    new = replace(roll, command={**roll.command, **changes}, granted=granted, corrected=True)
+
+    def play(again: Table) -> Outcome:
+        if verb.reread:
+            return verb.reread(again, new, new.command)
+        _undo(again, number, roll, ask_again=False)
+        again.record.update(shifts=(), writes=())
+        return verb.play(again, new.command)
+
+    table.remark("corrected", roll=number, who=roll.actor)
+    outcome = reread(table, number, new, Rules(SYSTEMS[roll.system or PLAIN.name], roll.options), play)
+    table.remark("reason", reason=args["reason"])
+    return outcome
+
+
+def void(table: Table, args: Command) -> Outcome:
+    number = args["roll"]
+    roll = _earlier(table, number)
+    _refuse_if_rested_on(table, number, roll)
+    table.store.put_roll(number, replace(roll, void=True))
+    if roll.exchange and roll.exchange[0]:
+        _give_back(table, roll)
+        fight, exchange = roll.exchange
+        return verdicts.correct_exchange(table, {**args, "fight": fight, "exchange": exchange, "void": True})
+    if not roll.sealed:
+        if roll.fight:
+            turn_to(table, table.store.fight(roll.fight))
+        table.context = replace(table.context, thread=roll.thread)
+        _undo(table, number, roll, ask_again=True)
+    table.effects["voids"] = (number,)
+    table.remark("reason", reason=args["reason"])
+    return Remark("voided", {"roll": number}, {"void": number})
+
+
+def _by_exchange(place: tuple[int, int], change: str) -> Refusal:
+    fight, exchange = place
+    return Refusal(
+        "correct-the-exchange", f'correct fight={fight} exchange={exchange} {change} reason="…"', exchange=exchange
+    )
+
+
+def _refuse_if_rested_on(table: Table, number: int, roll: Roll) -> None:
+    store = table.store
+    if roll.void:
+        raise Refusal("already-void", "status", roll=number)
+    pending = store.thread(roll.thread).pending
+    rests = roll.final or (roll.opened and all(one.roll != number for one in pending))
+    if roll.fight:
+        fight = store.fight(roll.fight)
+        if fight.state in ("validated", "cancelled"):
+            raise Refusal("fight-final", "status", fight=fight.number)
+        course.require_impartial(table, fight)
+        if roll.exchange and roll.exchange[0]:
+            later = (
+                fight.exchanges > roll.exchange[1] or fight.frozen or any(one.fight == roll.fight for one in pending)
+            )
+            if rests or later:
+                raise _by_exchange(roll.exchange, "void")
+    latest = {(who, key): new for who, key, _, new in roll.shifts if key != "karma"}
+    for (who, key), new in latest.items():
+        sheet = store.sheet(who)
+        rests |= sheet.number(key) != new or (key == "hp" and sheet.fight is not None)
+    if rests or any(store.get(key) != new for key, _, new in roll.writes):
+        raise Refusal("play-rests-on-it", "help correct", roll=number)
+
+
+def _undo(table: Table, number: int, roll: Roll, ask_again: bool) -> None:
+    _give_back(table, roll)
+    for key, old, _ in reversed(roll.writes):
+        table.store.set(key, old)
+    if roll.opened:
+        waiting.drop(table, *(one for one in table.thread.pending if one.roll == number))
+        if roll.fight:
+            course.moved(table, table.store.fight(roll.fight))
+    if roll.answered and (ask_again or roll.answered.kind != "ask"):
+        waiting.restore(table, roll.answered)
+    if roll.exchange:
+        table.store.put_exchange(0, replace(table.store.exchange(*roll.exchange), void=True))
+
+
+def _give_back(table: Table, roll: Roll) -> None:
+    for who, key, old, new in reversed(roll.shifts):
+        sheet = table.store.sheet(who)
+        now = sheet.number(key)
+        if now is not None:
+            # Karma may have been spent or refilled since.
+            table.store.put_sheet(sheet.with_value(key, old if now == new else min(now + old - new, max(old, now))))
+
+
+def reveal(table: Table, args: Command) -> Remark:
+    number = args["roll"]
+    roll = _earlier(table, number)
+    if not roll.sealed or roll.revealed:
+        raise Refusal("not-sealed", "help secret", roll=number)
+    table.store.put_roll(number, replace(roll, revealed=True))
+    table.effects["reveals"] = number
+    return Remark("revealed-void" if roll.void else "revealed", {"roll": number}, {"revealed": number})
+
+
+_NUMBER = Custom("roll", _read_number, required=True)
+
+VERBS = (
+    Verb(
+        'correct exchange=N [attack=+N] [defence=+N] [damage=N] [void] reason="..." | correct roll=N ... reason="..."',
+        'correct exchange=1 attack=+0 reason="no feint was described"',
+        correct,
+        (_REASON, Custom("correction", _read_correction)),
+        masters_only=True,
+    ),
+    Verb('void N reason="..."', 'void 1 reason="rolled twice"', void, (_REASON, _NUMBER), masters_only=True),
+    Verb("reveal N", "reveal 1", reveal, (_NUMBER,), masters_only=True),
+)

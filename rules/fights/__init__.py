@@ -1,0 +1,1 @@
+"""The fight machinery that all systems share."""

@@ -1,0 +1,136 @@
+"""A fight's report: all that a master who was absent needs for the verdict."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rules.outcomes import Fields, Namer
+from rules.records import HOUR, Edit, Event, Exchange, Fight, Opening, Roll
+from rules.store import Store
+
+#: A sheet that was changed so shortly before the invitation is a point to check.
+JUST_BEFORE = 24 * HOUR
+
+_DOUBTFUL_SOURCES = ("absent", "generic", "typed", "claimed")
+_DOUBTFUL_MARKS = ("typed-weapon", "typed-damage", "house-weapon", "capped", "cut", "forced", "by-fighting-master")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """An exchange, and the hit points that it left its target."""
+
+    exchange: Exchange
+    hp: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Aside:
+    """An event, with its roll if it was one."""
+
+    event: Event
+    roll: Roll | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """Something to check. The same thing in several exchanges is one point."""
+
+    #: A bonus's source, an exchange's mark, "unanswered", "sheet-before" or "sheet-during".
+    code: str
+    who: str | None
+    #: The bonus, weapon or sheet key.
+    what: str | None = None
+    value: int | None = None
+    exchanges: tuple[int, ...] = ()
+    edit: Edit | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    fight: Fight
+    opening: Opening
+    #: In the order of play.
+    entries: tuple[Line | Aside, ...]
+    points: tuple[Point, ...]
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return tuple(entry for entry in self.entries if isinstance(entry, Line))
+
+    @property
+    def posts(self) -> dict[str, tuple[int, ...]]:
+        """Each post with a roll or move of the fight, and the exchanges that it is part of."""
+        posts: dict[str, tuple[int, ...]] = {self.opening.post: ()} if self.opening.post else {}
+        for entry in self.entries:
+            if isinstance(entry, Aside):
+                posts.setdefault(entry.event.post, ())
+                continue
+            exchange = entry.exchange
+            for post in dict.fromkeys(part.post for part in (exchange.attack, exchange.defence, exchange) if part):
+                if post:
+                    posts[post] = (*posts.get(post, ()), exchange.number)
+        return posts
+
+    def fields(self, name: Namer) -> Fields:
+        fighters = self.fight.fighters
+        return {
+            "damage": {name(fighter.id): fighter.taken for fighter in fighters},
+            "hp": {name(fighter.id): fighter.hp for fighter in fighters if fighter.hp is not None},
+        }
+
+
+def report_of(store: Store, fight: Fight) -> Report:
+    opening, exchanges, events = store.opening(fight.number), store.exchanges(fight), store.events(fight)
+    hp = {fighter.id: fighter.start for fighter in fight.fighters}
+    entries: list[Line | Aside] = []
+    for exchange in exchanges:
+        before = hp[exchange.target]
+        if before is not None:
+            hp[exchange.target] = exchange.hp_after(before, fight.fighter(exchange.target).most)
+        entries.append(Line(exchange, hp[exchange.target]))
+    entries += [
+        Aside(event, store.roll(event.roll) if event.kind == "roll" and event.roll else None) for event in events
+    ]
+    entries.sort(key=lambda entry: entry.exchange.number if isinstance(entry, Line) else entry.event.after)
+    points = (*_exchange_points(exchanges), *_other_points(fight, opening, events))
+    return Report(fight, opening, tuple(entries), points)
+
+
+def _exchange_points(exchanges: list[Exchange]) -> list[Point]:
+    found: dict[tuple[str, str | None, str | None, int | None], dict[int, None]] = {}
+    for exchange in exchanges:
+        if not exchange.void:
+            for doubt in _doubts(exchange):
+                found.setdefault(doubt, {})[exchange.number] = None
+    gravity = (*_DOUBTFUL_SOURCES[:1], *_DOUBTFUL_MARKS[:2], *_DOUBTFUL_SOURCES[1:], *_DOUBTFUL_MARKS[2:])
+    points = [Point(*doubt, tuple(numbers)) for doubt, numbers in found.items()]
+    return sorted(points, key=lambda point: gravity.index(point.code))
+
+
+def _doubts(exchange: Exchange) -> Iterator[tuple[str, str | None, str | None, int | None]]:
+    for who, throw in ((exchange.actor, exchange.attack), (exchange.target, exchange.defence)):
+        for bonus in throw.bonuses if throw else ():
+            if bonus.source in _DOUBTFUL_SOURCES and bonus.value:
+                yield bonus.source, who, bonus.name, bonus.value
+    for mark in exchange.marks:
+        if mark in ("typed-weapon", "house-weapon") and exchange.weapon:
+            yield mark, exchange.actor, exchange.weapon.dice, None
+        elif mark == "typed-damage":
+            yield mark, exchange.actor, None, exchange.terms["extra"]
+        elif mark == "capped":
+            yield mark, exchange.actor, None, exchange.terms["cap"]
+        elif mark in _DOUBTFUL_MARKS:
+            yield mark, exchange.target, None, None
+
+
+def _other_points(fight: Fight, opening: Opening, events: list[Event]) -> Iterator[Point]:
+    for one in fight.frozen:
+        yield Point("unanswered", one.on, value=one.roll)
+    for event in events:
+        if event.kind == "unanswered":
+            yield Point("unanswered", event.who, value=event.roll)
+        elif event.kind == "sheet":
+            yield Point("sheet-during", event.who, event.detail)
+    for sheet in opening.sheets:
+        for edit in sheet.edits:
+            if fight.opened - edit.at <= JUST_BEFORE:
+                yield Point("sheet-before", sheet.id, edit.key, edit=edit)

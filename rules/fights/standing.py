@@ -1,0 +1,27 @@
+"""Where a thread stands: who is awaited, and what they can type."""
+
+from rules.outcomes import Awaited, Standing
+from rules.records import Fight
+from rules.store import Store
+from rules.system import System
+
+
+def standing(store: Store, thread_id: str, system: System, fight: Fight | None) -> Standing:
+    thread = store.thread(thread_id)
+    pending = [one for one in thread.pending if one.system == system.name]
+    awaited = [Awaited(one.on, one.kind, one.since, one.answers, one) for one in pending]
+    turn: str | None = None
+    moves: tuple[str, ...] = ()
+    if fight and fight.state == "invited":
+        invited = [fighter.id for fighter in fight.fighters if not fighter.accepted]
+        awaited += [Awaited(who, "accept", fight.opened, ("accept", "decline")) for who in invited]
+    elif fight and fight.state == "running" and system.turns and fight.turn:
+        if any(one.fight == fight.number for one in pending):
+            turn = system.turns.foresee(fight)
+        else:
+            turn = fight.turn
+            awaited.append(Awaited(turn, "turn", fight.since, system.turns.moves(fight)))
+    elif fight and fight.state == "running":
+        own = [verb.example for verb in system.verbs if verb.name in ("attack", "check")]
+        moves = (*own[-1:], "damage NAME 1d6", "yield", "report")
+    return Standing(fight, tuple(awaited), turn, moves, thread.reported)

@@ -1,0 +1,333 @@
+"""What commands come to. Any system may return any of these, and each already has its wording."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from rules.contract import Json, Outcome
+from rules.notation import Rolled
+from rules.records import Bonus, Edit, Exchange, Fight, Initiative, Pending, Sheet, SheetValue, Throw
+
+Fields: TypeAlias = dict[str, Json]
+Namer: TypeAlias = Callable[[str], str]
+
+
+def present(**fields: Json) -> Fields:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """One sentence of a reply, or a whole result that needs no more.
+
+    Among the details, `who` and `whom` are ids, `names` are several, and `task`, `unit`, `reason` and `note` are keys
+    of stored text. `facts` are details that are also outcome fields.
+    """
+
+    code: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+    facts: Mapping[str, Json] = field(default_factory=dict)
+
+    def fields(self, name: Namer) -> Fields:
+        return dict(self.facts)
+
+
+@dataclass(frozen=True, slots=True)
+class PlainRoll:
+    rolled: Rolled
+
+    def fields(self, name: Namer) -> Fields:
+        return self.rolled.fields()
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """Dice plus bonuses, where more is better."""
+
+    throw: Throw
+    #: "success", "failure", "fumble", or "open" with nothing to reach.
+    result: str = "open"
+    target: int | None = None
+    #: The name of the difficulty, if one was typed.
+    level: str | None = None
+    #: The die that was chosen, or its sheet key.
+    die: str | None = None
+
+    def fields(self, name: Namer) -> Fields:
+        margin = None if self.target is None else self.throw.total - self.target
+        return present(total=self.throw.total, result=self.result, margin=margin)
+
+
+@dataclass(frozen=True, slots=True)
+class UnderCheck:
+    """One die against a skill, where less is better."""
+
+    sides: int
+    face: int
+    skill: tuple[Bonus, ...]
+    #: "success" or "failure", either of which may begin with "critical-".
+    result: str
+
+    @property
+    def target(self) -> int:
+        return sum(part.value for part in self.skill)
+
+    @property
+    def margin(self) -> int:
+        return self.target - self.face
+
+    def fields(self, name: Namer) -> Fields:
+        return {"margin": self.margin, "result": self.result}
+
+
+@dataclass(frozen=True, slots=True)
+class PoolCheck:
+    """Several dice, each of which succeeds at or under the target."""
+
+    sides: int
+    faces: tuple[int, ...]
+    #: What the target is made of. It is not their sum when the roll is a long shot or risky.
+    parts: tuple[Bonus, ...]
+    target: int
+    successes: int
+    need: int
+    #: "success", "failure", or without dice "automatic" or "impossible".
+    result: str
+
+    def fields(self, name: Namer) -> Fields:
+        return {"target": self.target, "successes": self.successes, "result": self.result}
+
+
+@dataclass(frozen=True, slots=True)
+class Luck:
+    percent: int
+    #: From 0 to 99, or with `inclusive` from 1 to 100.
+    reading: int
+    inclusive: bool
+    lucky: bool
+
+    def fields(self, name: Namer) -> Fields:
+        return {"lucky": self.lucky}
+
+
+@dataclass(frozen=True, slots=True)
+class Strain:
+    faces: tuple[int, ...]
+    shift: int
+    #: The half points that each face costs.
+    halves: tuple[int, ...]
+
+    @property
+    def points(self) -> int:
+        return sum(self.halves) // 2
+
+    def fields(self, name: Namer) -> Fields:
+        return {"points": self.points}
+
+
+@dataclass(frozen=True, slots=True)
+class Contest:
+    """One side of a contest. `theirs` is the other side's number, once both have rolled."""
+
+    check: Outcome
+    opponent: str
+    theirs: int | None = None
+    winner: str | None = None
+
+    def fields(self, name: Namer) -> Fields:
+        fields = self.check.fields(name)
+        if self.theirs is not None:
+            fields |= {"winner": self.winner and name(self.winner), "tie": self.winner is None}
+        return fields
+
+
+@dataclass(frozen=True, slots=True)
+class Attack:
+    """An attack that waits for its answer."""
+
+    draft: Exchange
+
+    def fields(self, name: Namer) -> Fields:
+        attack = self.draft.attack or Throw()
+        if self.draft.kind != "blow":
+            return {"attack": attack.total}
+        return present(total=attack.total, result=attack.spoilt or "open", hits=0 if attack.spoilt else None)
+
+
+@dataclass(frozen=True, slots=True)
+class Clash:
+    """An attack or shot that is settled."""
+
+    exchange: Exchange
+    in_fight: bool
+    #: What the target has left.
+    hp: int | None
+    #: Whose roll the command was: "attack", "defence", or None for a correction.
+    side: str | None
+    counter: Exchange | None = None
+
+    def fields(self, name: Namer) -> Fields:
+        exchange = self.exchange
+        attack, defence = exchange.attack or Throw(), exchange.defence or Throw()
+        hits = 0 if exchange.void else exchange.hits
+        fields = present(hit=hits > 0, damage=exchange.dealt, hp=self.hp)
+        if self.in_fight:
+            fields["exchange"] = exchange.number
+        if exchange.kind == "shot":
+            fields |= {"total": attack.total, "threshold": exchange.terms["threshold"]}
+        elif exchange.kind == "attack":
+            fields |= {"attack": attack.total, "defence": defence.total}
+        elif exchange.kind == "blow":
+            own, won = (defence, not hits) if self.side == "defence" else (attack, hits > 0)
+            fields |= {"total": own.total, "hits": hits, "result": own.spoilt or ("success" if won else "failure")}
+        if self.counter and self.counter.attack:
+            fields["counter"] = self.counter.attack.total
+        return fields
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    """A `damage` or a `heal`."""
+
+    target: str
+    #: "hp" or "energy".
+    key: str
+    healing: bool
+    #: None for `heal full`.
+    rolled: Rolled | None
+    #: Dealt, even beyond what was left; or really restored.
+    amount: int
+    left: int | None
+    exchange: int | None = None
+
+    def fields(self, name: Namer) -> Fields:
+        amounts = {"healed" if self.healing else "damage": self.amount, self.key: self.left}
+        return present(**amounts, exchange=self.exchange)
+
+
+@dataclass(frozen=True, slots=True)
+class SheetShown:
+    sheet: Sheet
+    #: With those that the system implies.
+    values: Mapping[str, SheetValue]
+    created: bool = False
+    edits: tuple[Edit, ...] = ()
+
+    def fields(self, name: Namer) -> Fields:
+        return {"values": dict(self.values)}
+
+
+@dataclass(frozen=True, slots=True)
+class FightBegun:
+    fight: Fight
+    initiative: tuple[Initiative, ...]
+
+    def fields(self, name: Namer) -> Fields:
+        return {"order": [name(who) for who in self.fight.order]}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    fight: Fight
+    #: What each fighter's sheet had, and has now.
+    hp: Mapping[str, tuple[int, int]]
+
+    def fields(self, name: Namer) -> Fields:
+        return {
+            "damage": {name(fighter.id): fighter.taken for fighter in self.fight.fighters},
+            "hp": {name(who): now for who, (_, now) in self.hp.items()},
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Awaited:
+    who: str
+    #: "accept", "turn", "attack", "contest" or "ask".
+    what: str
+    #: In microseconds, by the posts' times.
+    since: int
+    #: What they can type. `{id}` stands for a name.
+    moves: tuple[str, ...]
+    pending: Pending | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """Where a thread stands."""
+
+    fight: Fight | None
+    awaited: tuple[Awaited, ...]
+    #: Whose turn it is once what is pending is settled.
+    turn: str | None = None
+    #: What any fighter can type, where turns are not enforced.
+    moves: tuple[str, ...] = ()
+    #: The fights that await a verdict.
+    reported: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    system: str
+    lang: str
+    #: Every option of the system, set or not.
+    options: Mapping[str, int | str]
+
+    def fields(self, name: Namer) -> Fields:
+        return {"system": self.system, "lang": self.lang, "options": dict(self.options)}
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    settings: Settings
+    standing: Standing
+    #: The poster's.
+    characters: tuple[str, ...]
+    now: int
+
+    def fields(self, name: Namer) -> Fields:
+        awaited = dict.fromkeys(name(one.who) for one in self.standing.awaited)
+        return self.settings.fields(name) | {"awaited": list(awaited), "reports": list(self.standing.reported)}
+
+
+@dataclass(frozen=True, slots=True)
+class HelpEntry:
+    name: str
+    usage: str
+    example: str
+    #: The system whose own command it is.
+    system: str | None
+    masters_only: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Help:
+    system: str
+    entries: tuple[HelpEntry, ...]
+    #: One command was asked about.
+    single: bool = False
+
+    def fields(self, name: Namer) -> Fields:
+        return {"commands": [entry.name for entry in self.entries]}
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    """What the engine returns: a command's own outcome, and all that goes around it."""
+
+    verb: str
+    outcome: Outcome
+    actor: str | None = None
+    #: A master or an opponent acted for someone else's character.
+    for_another: bool = False
+    remarks: tuple[Remark, ...] = ()
+    standing: Standing | None = None
+
+    def fields(self, name: Namer) -> Fields:
+        fields = self.outcome.fields(name)
+        for remark in self.remarks:
+            fields |= remark.facts
+        if self.standing and self.standing.fight:
+            fields |= {"fight": self.standing.fight.number, "state": self.standing.fight.state}
+            if self.standing.fight.turn:
+                fields["turn"] = self.standing.turn and name(self.standing.turn)
+        return fields

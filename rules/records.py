@@ -1,0 +1,376 @@
+"""What a game remembers. These are stored for ever (see `codec`), and hold ids where people would read names."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from rules.contract import Json
+from rules.vocabulary import fold, sheet_key
+
+#: A number, the spelling of some dice, or True for a trait.
+SheetValue: TypeAlias = int | str | bool
+Command: TypeAlias = Mapping[str, Json]
+Options: TypeAlias = Mapping[str, int | str]
+
+#: An hour in the microseconds of a post's time.
+HOUR = 3_600_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    #: None until a master types `game`: so long, the forum's defaults hold.
+    system: str | None = None
+    lang: str | None = None
+    options: Options = field(default_factory=dict)
+    #: Those appointed in play. The configuration names the others.
+    masters: tuple[str, ...] = ()
+    #: The hours that have passed in the story.
+    clock: int = 0
+    #: How many of each there have been.
+    characters: int = 0
+    fights: int = 0
+    notes: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    #: Those not retired.
+    characters: tuple[str, ...] = ()
+    npcs: tuple[str, ...] = ()
+    default: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A sheet value that was changed by hand."""
+
+    key: str
+    old: SheetValue | None = None
+    new: SheetValue | None = None
+    at: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """A character. A poster without one acts through an empty sheet, whose id is their own."""
+
+    id: str
+    owner: str
+    npc: bool = False
+    retired: bool = False
+    values: Mapping[str, SheetValue] = field(default_factory=dict)
+    #: The most that `hp` and `energy` were ever set to, which healing does not exceed.
+    full: Mapping[str, int] = field(default_factory=dict)
+    #: The last day's changes, for the report of the next fight.
+    edits: tuple[Edit, ...] = ()
+    #: The fight that holds this sheet, from invitation to report.
+    fight: int | None = None
+    #: How attacks are answered without a post.
+    stance: str | None = None
+    #: The game's clock when the character got a level or was last refreshed by a rest.
+    rested: int = 0
+
+    def spelling_of(self, key: str) -> str | None:
+        """The stored key that a typed one means, whatever its accents or language."""
+        if key in self.values:
+            return key
+        folded = fold(sheet_key(key))
+        return next((stored for stored in self.values if fold(stored) == folded), None)
+
+    def get(self, key: str) -> SheetValue | None:
+        stored = self.spelling_of(key)
+        return None if stored is None else self.values[stored]
+
+    def number(self, key: str) -> int | None:
+        return as_number(self.values.get(key))
+
+    def most(self, key: str) -> int:
+        limit = self.number("maxhp") if key == "hp" else None
+        return self.full.get(key, 0) if limit is None else limit
+
+    def with_value(self, key: str, value: SheetValue) -> "Sheet":
+        return replace(self, values={**self.values, key: value})
+
+
+def as_number(value: SheetValue | None) -> int | None:
+    return value if type(value) is int else None
+
+
+@dataclass(frozen=True, slots=True)
+class Bonus:
+    """Something added to dice."""
+
+    value: int
+    #: A sheet key, or a rule's own term such as "stunt".
+    name: str | None = None
+    #: "typed", "base" (the value that is rolled on), "sheet", "generic" (a trait without a number), "absent" (not on
+    #: the sheet), "claimed" (the master's to grant), "rule" or "master".
+    source: str = "typed"
+
+
+@dataclass(frozen=True, slots=True)
+class Throw:
+    """One side's dice and all that is added to them."""
+
+    #: Sides, face, and what the face is worth: less than nothing if it is subtracted.
+    dice: tuple[tuple[int, int, int], ...] = ()
+    bonuses: tuple[Bonus, ...] = ()
+    roll: int | None = None
+    post: str | None = None
+    #: "fumble" or "failure" where the dice decide that, whatever the total.
+    spoilt: str | None = None
+
+    @property
+    def total(self) -> int:
+        return sum(worth for _, _, worth in self.dice) + sum(bonus.value for bonus in self.bonuses)
+
+
+@dataclass(frozen=True, slots=True)
+class Weapon:
+    """Damage dice, with the sheet values that they name as those stood at the attack."""
+
+    dice: str
+    values: Mapping[str, SheetValue] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Harm:
+    """One roll of a weapon's dice."""
+
+    total: int
+    faces: tuple[int, ...] = ()
+    roll: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    #: The argument of `correct` and its value, such as ("attack", 0).
+    changes: tuple[tuple[str, int], ...]
+    reason: str
+    post: str
+    was: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """An attack with its answer, a shot, a `damage` or a `heal`. Until it is answered, its number is 0."""
+
+    #: "attack" (hit or miss), "blow" (a count of hits), "shot", "damage", "heal" or "survive".
+    kind: str
+    target: str
+    #: None for a mob or a master.
+    actor: str | None = None
+    number: int = 0
+    post: str | None = None
+    attack: Throw | None = None
+    defence: Throw | None = None
+    weapon: Weapon | None = None
+    #: The other numbers that the rules need to judge it, such as "armour" or "threshold".
+    terms: Mapping[str, int] = field(default_factory=dict)
+    #: What a reader should know, such as "parry", "counter", "forced", "typed-weapon", "house-weapon" or "capped".
+    marks: tuple[str, ...] = ()
+    #: Every roll of the weapon so far. One that a correction made needless stays, should it be needed again.
+    harms: tuple[Harm, ...] = ()
+    hits: int = 0
+    #: Dealt, or for a `heal`, offered.
+    damage: int = 0
+    #: Outside a fight: what really came off the sheet, or None if the sheet was left alone.
+    lost: int | None = None
+    void: bool = False
+    corrections: tuple[Correction, ...] = ()
+
+    @property
+    def mends(self) -> bool:
+        return self.kind in ("heal", "survive")
+
+    @property
+    def dealt(self) -> int:
+        return 0 if self.void or self.mends else self.damage
+
+    @property
+    def rolls(self) -> tuple[int, ...]:
+        parts = (self.attack, self.defence, *self.harms)
+        return tuple(dict.fromkeys(part.roll for part in parts if part and part.roll))
+
+    def marked(self, mark: str, wanted: bool = True) -> "Exchange":
+        others = tuple(other for other in self.marks if other != mark)
+        return replace(self, marks=(*others, mark) if wanted else others)
+
+    def hp_after(self, hp: int, most: int) -> int:
+        if self.void or not self.mends:
+            return max(0, hp - self.dealt)
+        return max(hp, 1 if self.kind == "survive" else min(most, hp + self.damage))
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """An attack, a contest or a master's `ask` that waits for one character."""
+
+    kind: str
+    on: str
+    since: int
+    #: What answers it. The first word of the first one is the command that `force` plays.
+    answers: tuple[str, ...]
+    system: str
+    by: str | None = None
+    roll: int | None = None
+    fight: int | None = None
+    attack: Exchange | None = None
+    #: A contest's first result: the higher tuple wins, and its last number is the one that people compare.
+    rank: tuple[int, ...] = ()
+    #: The check that was asked for.
+    command: Command = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    #: The fight that is invited, running or over.
+    fight: int | None = None
+    #: The fights that await a verdict, oldest first.
+    reported: tuple[int, ...] = ()
+    pending: tuple[Pending, ...] = ()
+    #: The latest complex actions, for `status`.
+    tasks: tuple[str, ...] = ()
+    joined: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Roll:
+    """All that `correct`, `void` and karma need of an earlier roll. A sealed one holds nothing but that fact."""
+
+    sealed: bool = False
+    revealed: bool = False
+    void: bool = False
+    actor: str | None = None
+    thread: str = ""
+    post: str = ""
+    system: str | None = None
+    options: Options = field(default_factory=dict)
+    command: Command = field(default_factory=dict)
+    #: The arguments that a master fixed.
+    granted: tuple[str, ...] = ()
+    faces: tuple[tuple[int, int], ...] = ()
+    #: The sheet values that it read.
+    values: Mapping[str, SheetValue | None] = field(default_factory=dict)
+    #: The fight that it was made in, and its outcome for that fight's report.
+    fight: int | None = None
+    outcome: Mapping[str, Json] = field(default_factory=dict)
+    #: Later play rests on it in a way that nothing below shows.
+    final: bool = False
+    corrected: bool = False
+    fumbled: bool = False
+    # What it did to the game:
+    opened: bool = False
+    answered: Pending | None = None
+    #: Fight (0 outside one) and number.
+    exchange: tuple[int, int] | None = None
+    #: Character, sheet key, old and new number.
+    shifts: tuple[tuple[str, str, int, int], ...] = ()
+    #: State key, old and new text.
+    writes: tuple[tuple[str, str | None, str], ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Fighter:
+    id: str
+    side: int
+    accepted: bool = True
+    #: "yielded" or "removed".
+    left: str | None = None
+    #: Now, at the start, and at most. A fighter without `hp` has None, and never falls.
+    hp: int | None = None
+    start: int | None = None
+    most: int = 0
+    taken: int = 0
+    healed: bool = False
+    #: Since their last turn began.
+    parries: int = 0
+
+    @property
+    def standing(self) -> bool:
+        return self.left is None and self.hp != 0
+
+
+@dataclass(frozen=True, slots=True)
+class Fight:
+    number: int
+    thread: str
+    #: "invited", "running", "over", "reported", "validated" or "cancelled".
+    state: str
+    system: str
+    options: Options
+    #: The challenger first, then as named.
+    fighters: tuple[Fighter, ...]
+    opened: int
+    order: tuple[str, ...] = ()
+    #: Where turns are enforced: whose it is, the actions left in it, and whether attacks are barred in it.
+    turn: str | None = None
+    actions: int = 0
+    guarded: bool = False
+    #: The time of the latest move, and the place of the latest post with a move: written, order, post.
+    since: int = 0
+    moved: tuple[int, int, str] | None = None
+    exchanges: int = 0
+    events: int = 0
+    #: The attacks that the report found unanswered.
+    frozen: tuple[Pending, ...] = ()
+    #: The verdict: who gave it, and the key of their note.
+    judge: str | None = None
+    note: str | None = None
+
+    @property
+    def underway(self) -> bool:
+        return self.state in ("running", "over")
+
+    @property
+    def standing(self) -> tuple[str, ...]:
+        return tuple(fighter.id for fighter in self.fighters if fighter.standing)
+
+    @property
+    def sides_left(self) -> int:
+        return len({fighter.side for fighter in self.fighters if fighter.standing})
+
+    def has(self, who: str | None) -> bool:
+        return any(fighter.id == who and fighter.left is None for fighter in self.fighters)
+
+    def fighter(self, who: str) -> Fighter:
+        return next(fighter for fighter in self.fighters if fighter.id == who)
+
+    def foes(self, who: str) -> tuple[str, ...]:
+        side = self.fighter(who).side
+        return tuple(fighter.id for fighter in self.fighters if fighter.standing and fighter.side != side)
+
+    def with_fighter(self, changed: Fighter) -> "Fight":
+        return replace(self, fighters=tuple(changed if old.id == changed.id else old for old in self.fighters))
+
+
+@dataclass(frozen=True, slots=True)
+class Initiative:
+    who: str
+    #: The first throw, and one more for each tie.
+    throws: tuple[Throw, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """How a fight began. Only its report reads this."""
+
+    sheets: tuple[Sheet, ...] = ()
+    initiative: tuple[Initiative, ...] = ()
+    post: str | None = None
+    roll: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something in a fight that is no exchange."""
+
+    #: "roll", "act", "passed", "forced", "yielded", "joined", "removed", "unanswered", "sheet" or "reopened".
+    kind: str
+    post: str
+    #: How many exchanges came before it.
+    after: int = 0
+    who: str | None = None
+    roll: int | None = None
+    #: The kind of action, or the sheet keys that were changed.
+    detail: str | None = None

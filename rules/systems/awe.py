@@ -1,0 +1,302 @@
+"""awe: the attribute dice A, W and E, from a Polish rulebook."""
+
+from dataclasses import replace
+
+from rules.contests import contest_verbs
+from rules.fights import course, exchanges
+from rules.grammar.arguments import MODIFIERS, Choice, Die, Flag, Name, Option, Versus, sides_of
+from rules.outcomes import Attack, Check, Clash, Remark
+from rules.records import Bonus, Command, Exchange, Fight, Sheet, SheetValue, Throw, as_number
+from rules.refusal import Refusal
+from rules.system import HouseRule, InitiativeRule, System, Turns, Verb
+from rules.table import Table
+
+LEVELS = {"easy": 2, "medium": 4, "hard": 7, "very-hard": 10, "near-impossible": 14}
+SKILLED = 2
+ACTIONS = 2
+
+
+# Tests and contests
+
+
+def attribute(table: Table, sheet: Sheet, key: str) -> int:
+    """The faces of an attribute's die."""
+    value = table.value(key) if sheet.id == table.acting else sheet.get(key)
+    if value is None:
+        raise table.missing(key, sheet, "d8")
+    sides = sides_of(value)
+    if sides is None:
+        raise Refusal("must-be-one-die", key=key, hints=[f"sheet {{{sheet.id}}} {key}=d8"])
+    return sides
+
+
+def situation(table: Table, args: Command) -> list[Bonus]:
+    return [table.claim(name, worth) for name, worth in (("advantage", 1), ("disadvantage", -1)) if args.get(name)]
+
+
+def test(table: Table, args: Command) -> Throw:
+    die, sheet = args["value"], table.actor
+    sides = sides_of(die) or attribute(table, sheet, die)
+    added = table.modifiers(args) + situation(table, args)
+    table.ask_for(1, sides)
+    return table.throw([sides], added)
+
+
+def check(table: Table, args: Command) -> Check:
+    level = args["vs"] if args["vs"] in LEVELS else None
+    target = LEVELS[level] if level else table.whole(args["vs"])
+    throw = test(table, args)
+    return Check(throw, "success" if throw.total >= target else "failure", target, level, args["value"])
+
+
+def opposed(table: Table, args: Command) -> tuple[Check, tuple[int, ...]]:
+    throw = test(table, args)
+    return Check(throw, die=args["value"]), (throw.total,)
+
+
+# Turns
+
+
+def initiative_dice(table: Table, sheet: Sheet) -> tuple[int, ...]:
+    return attribute(table, sheet, "a"), attribute(table, sheet, "e")
+
+
+def hand_on(fight: Fight) -> Fight:
+    """Who parried cannot attack in their next turn. Ruling: each parry also uses one of its actions."""
+    fighter = fight.fighter(course.next_standing(fight))
+    fight = fight.with_fighter(replace(fighter, parries=0))
+    fight = replace(fight, turn=fighter.id, actions=ACTIONS - fighter.parries, guarded=fighter.parries > 0)
+    return fight if fight.actions else hand_on(fight)
+
+
+def after_action(fight: Fight) -> Fight:
+    return replace(fight, actions=fight.actions - 1) if fight.actions > 1 else hand_on(fight)
+
+
+def end_action(table: Table, fight: Fight) -> None:
+    after = after_action(fight)
+    for fighter in fight.fighters:
+        if fighter.parries == ACTIONS and not after.fighter(fighter.id).parries:
+            table.remark("turn-skipped", who=fighter.id)
+    course.moved(table, after)
+
+
+def moves(fight: Fight) -> tuple[str, ...]:
+    assert fight.turn is not None
+    foe = fight.foes(fight.turn)[0]
+    attacks = () if fight.guarded else (f"attack {{{foe}}}", f"shoot {{{foe}}} range=10")
+    return *attacks, "act move", "pass"
+
+
+def act(table: Table, args: Command) -> Remark:
+    fight = course.on_turn(table)
+    end_action(table, course.noted(table, fight, "act", fight.turn, detail=args["action"]))
+    return Remark(f"act-{args['action']}", {"who": fight.turn})
+
+
+def pass_turn(table: Table, args: Command) -> Remark:
+    fight = course.on_turn(table)
+    end_action(table, replace(course.noted(table, fight, "passed", fight.turn), actions=1))
+    return Remark("passed", {"who": fight.turn})
+
+
+def stance(table: Table, args: Command) -> Remark:
+    sheet = table.actor
+    table.store.put_sheet(replace(sheet, stance=None if args["stance"] == "ask" else args["stance"]))
+    return Remark(f"stance-{args['stance']}", {"who": sheet.id}, {"stance": args["stance"]})
+
+
+# Melee and shooting
+
+
+def arms(table: Table, sheet: Sheet, args: Command) -> list[Bonus]:
+    """The weapon's modifier, and 2 for being skilled with it. The sheet's skill goes with the sheet's weapon."""
+    if args.get("unarmed"):
+        if "weapon" in args or args.get("skilled"):
+            raise Refusal("contradiction", first="unarmed", second="weapon=" if "weapon" in args else "skilled")
+        return []
+    own = sheet.number("weapon") or 0
+    weapon = table.whole(args["weapon"]) if "weapon" in args else own
+    on_sheet = weapon == own or isinstance(args["weapon"], str)
+    added = [Bonus(weapon, "weapon", "sheet" if on_sheet else "absent")] if weapon else []
+    skilled = sheet.get("skilled") is not None
+    if args.get("skilled", skilled and weapon == own):
+        added.append(Bonus(SKILLED, "skilled", "absent" if not skilled else "sheet" if weapon == own else "claimed"))
+    return added
+
+
+def aim(table: Table, args: Command, kind: str) -> tuple[Fight, Exchange]:
+    """Everything about an attack or a shot that can be refused."""
+    fight = course.on_turn(table)
+    if fight.guarded:
+        raise Refusal("parried", who=fight.turn)
+    target = table.store.sheet(course.foe(table, fight, args.get("target")))
+    table.ask_for(2, max(attribute(table, table.actor, "a"), attribute(table, target, "a")))
+    return fight, Exchange(kind, target.id, table.actor.id, terms={"armour": target.number("armour") or 0})
+
+
+def strike(table: Table, args: Command) -> Throw:
+    added = arms(table, table.actor, args) + table.modifiers(args) + situation(table, args)
+    return table.throw([attribute(table, table.actor, "a")], added)
+
+
+def attack(table: Table, args: Command) -> Attack | Clash:
+    fight, draft = aim(table, args, "attack")
+    draft = replace(draft, attack=strike(table, args))
+    target = table.store.sheet(draft.target)
+    can_parry = fight.fighter(target.id).parries < ACTIONS
+    if target.stance is None:
+        return exchanges.await_answer(table, fight, draft, "defend", *["parry"] * can_parry)
+    if target.stance == "parry" and not can_parry:
+        table.remark("no-parry-left", who=target.id)
+    parrying = target.stance == "parry" and can_parry
+    added = arms(table, target, {}) if parrying else []
+    return answered(table, fight, draft.marked("stance").marked("parry", parrying), added, "attack")
+
+
+def defend(table: Table, args: Command) -> Clash:
+    fight = course.running(table)
+    draft = exchanges.answering(table)
+    table.ask_for(1)
+    return answered(table, fight, draft, situation(table, args), "defence")
+
+
+def parry(table: Table, args: Command) -> Clash:
+    fight = course.running(table)
+    draft = exchanges.answering(table)
+    if fight.fighter(draft.target).parries >= ACTIONS:
+        raise Refusal("third-parry", "defend", who=draft.target)
+    added = arms(table, table.actor, args) + table.modifiers(args) + situation(table, args)
+    table.ask_for(1)
+    return answered(table, fight, draft.marked("parry"), added, "defence")
+
+
+def answered(table: Table, fight: Fight, draft: Exchange, added: list[Bonus], side: str) -> Clash:
+    defence = table.throw([attribute(table, table.store.sheet(draft.target), "a")], added)
+    if "parry" in draft.marks:
+        fighter = fight.fighter(draft.target)
+        fight = fight.with_fighter(replace(fighter, parries=fighter.parries + 1))
+    return settle(table, fight, replace(draft, defence=defence), side)
+
+
+def threshold(metres: int) -> int:
+    return 2 if metres < 3 else 4 if metres <= 15 else 7 if metres <= 25 else 10
+
+
+def shoot(table: Table, args: Command) -> Clash:
+    fight, draft = aim(table, args, "shot")
+    metres, cover = table.amount(args, "range"), table.amount(args, "cover")
+    terms = {
+        "range": metres,
+        "cover": cover,
+        "threshold": threshold(metres) + cover,
+        "die": attribute(table, table.store.sheet(draft.target), "a"),
+    }
+    return settle(table, fight, replace(draft, attack=strike(table, args), terms={**draft.terms, **terms}), "attack")
+
+
+def settle(table: Table, fight: Fight, exchange: Exchange, side: str) -> Clash:
+    fight, exchange = exchanges.enter(table, fight, judge(table, exchange))
+    end_action(table, fight)
+    return Clash(exchange, True, fight.fighter(exchange.target).hp, side)
+
+
+def judge(table: Table, exchange: Exchange) -> Exchange:
+    assert exchange.attack is not None
+    defence = exchange.defence or Throw()
+    if exchange.kind == "attack":
+        damage = exchange.attack.total - defence.total
+        hit = damage > 0
+    else:
+        # Ruling: meeting the threshold hits, and a hit does at least 1 before armour.
+        excess = exchange.attack.total - exchange.terms["threshold"]
+        hit = excess > 0 or (excess == 0 and table.rules.option("ranged") == "meet")
+        if hit and not defence.dice:
+            defence = table.throw([exchange.terms["die"]], defence.bonuses)
+            exchange = replace(exchange, defence=defence)
+        damage = max(1, excess - defence.total)
+    return replace(exchange, hits=int(hit), damage=max(0, damage - exchange.terms["armour"]) if hit else 0)
+
+
+def check_value(table: Table, key: str, value: SheetValue | None) -> None:
+    if value is None:
+        return
+    if key in ("a", "w", "e") and sides_of(value) is None:
+        raise Refusal("must-be-one-die", "help sheet", key=key)
+    if key in ("weapon", "armour") and as_number(value) is None:
+        raise Refusal("must-be-number", "help sheet", key=key)
+
+
+SITUATION = (Flag("advantage", claim=True), Flag("disadvantage", claim=True))
+TEST = (Die("value", required=True), MODIFIERS, *SITUATION)
+ARMS = (Option("weapon"), Flag("skilled"), Flag("unarmed"), MODIFIERS, *SITUATION)
+TARGET = Name("target", fixed=True)
+
+SYSTEM = System(
+    name="awe",
+    lang="pl",
+    verbs=(
+        Verb(
+            "check A|W|E|DIE [+N] [+KEY] [advantage|disadvantage] vs N|LEVEL",
+            "check d8 vs medium",
+            check,
+            (*TEST, Versus("vs", tuple(LEVELS), required=True)),
+            check=True,
+        ),
+        *contest_verbs(opposed, TEST, usage="A|W|E [+N] [advantage|disadvantage]", example="A"),
+        Verb(
+            "attack NAME [weapon=N] [skilled] [unarmed] [advantage]", "attack NAME", attack, (TARGET, *ARMS), move=True
+        ),
+        Verb("defend [advantage|disadvantage]", "defend", defend, SITUATION, move=True),
+        Verb("parry [weapon=N] [skilled] [advantage]", "parry", parry, ARMS, move=True),
+        Verb(
+            "shoot NAME range=METRES [cover=N] [weapon=N] [skilled]",
+            "shoot NAME range=10",
+            shoot,
+            (TARGET, Option("range", required=True), Option("cover"), *ARMS),
+            move=True,
+        ),
+        Verb(
+            "act move|skill|eat|drink|swap",
+            "act move",
+            act,
+            (Choice("action", ("move", "skill", "eat", "drink", "swap"), required=True),),
+            move=True,
+        ),
+        Verb("pass", "pass", pass_turn, move=True),
+        Verb(
+            "stance defend|parry|ask",
+            "stance defend",
+            stance,
+            (Choice("stance", ("defend", "parry", "ask"), required=True),),
+            move=True,
+        ),
+    ),
+    options={"ranged": HouseRule("meet", ("beat",))},
+    words={
+        "medium": "średni mittel moyen medio",
+        "very-hard": "bardzo-trudny sehr-schwer très-difficile molto-difficile",
+        "near-impossible": "prawie-niemożliwy fast-unmöglich presque-impossible quasi-impossibile",
+        "advantage": "adv przewaga vorteil avantage vantaggio",
+        "disadvantage": "dis niekorzyść utrudnienie nachteil désavantage svantaggio",
+        "parry": "parowanie paruję parade parieren parer parata",
+        "shoot": "strzał strzelam schuss tir tiro",
+        "range": "odległość zasięg entfernung portée distanza",
+        "cover": "osłona deckung couvert copertura",
+        "act": "akcja aktion action azione",
+        "move": "ruch",
+        "skill": "specjalizacja umiejętność",
+        "eat": "jedzenie",
+        "drink": "picie",
+        "swap": "zmiana",
+        "pass": "pas pasuję passen passer passo",
+        "stance": "postawa haltung posture guardia",
+        "ask": "pytaj",
+    },
+    levels=tuple(LEVELS),
+    sheet="A=d8 W=d6 E=d10 hp=20 armour=1 weapon=2 skilled",
+    check_value=check_value,
+    initiative=InitiativeRule(initiative_dice),
+    turns=Turns(hand_on, moves, foresee=lambda fight: after_action(fight).turn),
+    judge=judge,
+)

@@ -1,0 +1,276 @@
+"""The table at which one command is played: who acts, with which sheet, rights and dice."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from rules import notation
+from rules.codec import encode
+from rules.contract import Context, Json
+from rules.dice import Dice
+from rules.outcomes import Remark
+from rules.records import Bonus, Command, Fight, Pending, Sheet, SheetValue, Thread, Throw, Weapon, as_number
+from rules.refusal import Refusal
+from rules.store import Store
+from rules.system import Rules
+from rules.vocabulary import closest
+
+#: No number on a sheet or in a system's command is larger, so that sums over a whole fight stay exact in JSON.
+LARGEST = 1_000_000_000
+
+
+class Table:
+    def __init__(self, store: Store, context: Context, rules: Rules, dice: Dice, named: str | None = None) -> None:
+        self.store = store
+        self.context = context
+        self.rules = rules
+        self._dice = dice
+        #: The character in `as=`.
+        self.named = named
+        self.acting: str | None = None
+        #: A secret roll or a whisper, which may change nothing.
+        self.sealed = context.whisper
+        #: `force` plays this for a silent player.
+        self.forced = False
+        #: The arguments that a master fixed, and that are therefore no claims.
+        self.granted: tuple[str, ...] = ()
+        self.remarks: list[Remark] = []
+        #: Fields of the `Resolution`, and of this command's `Roll` record.
+        self.effects: dict[str, Any] = {}
+        self.record: dict[str, Any] = {}
+        self.number: int | None = None
+        self.dice_asked = 0
+        self.faces: list[tuple[int, int]] = []
+        #: The sheet values that were read. A correction reads them as they stood then.
+        self.values: dict[str, SheetValue | None] = {}
+        #: The fight that the command changed.
+        self.changed_fight: int | None = None
+        #: While an earlier roll is read again here: the table of the command that has it read.
+        self.outer: Table | None = None
+
+    # Rights
+
+    @property
+    def is_master(self) -> bool:
+        return self.context.master or self.context.author in self.store.game().masters
+
+    def require_master(self, otherwise: Refusal) -> None:
+        if not self.is_master:
+            raise otherwise
+        if self.context.edited:
+            raise Refusal("master-edit")
+
+    def controls(self, who: str) -> bool:
+        """One's own character. Any master plays any NPC."""
+        sheet = self.store.sheet(who)
+        return self.is_master if sheet.npc else sheet.owner == self.context.author
+
+    def plays(self, who: str) -> bool:
+        """One's own player character."""
+        sheet = self.store.sheet(who)
+        return sheet.owner == self.context.author and not sheet.npc
+
+    def refuse_if_sealed(self) -> None:
+        if self.sealed:
+            raise Refusal("whisper-changes" if self.context.whisper else "secret-changes")
+
+    # Who acts
+
+    def choose(self, *preferred: Iterable[str]) -> Sheet:
+        """The character in `as=`, else the poster's first in the first of these lists with one, else their usual."""
+        if self.acting is None and self.named is not None:
+            if not self.controls(self.named):
+                self.require_master(Refusal("not-yours", who=self.named))
+            self.acting = self.present(self.named).id
+        if self.acting is None:
+            own = (who for candidates in preferred for who in candidates if self.controls(who))
+            self.acting = next(own, None) or self.usual_character()
+        if self.acting is None:
+            person = self.store.person(self.context.author)
+            several = person.characters or person.npcs
+            raise Refusal("which-character", names=several, hints=[f"use {{{who}}}" for who in several[:3]])
+        return self.store.sheet(self.acting)
+
+    def usual_character(self, npcs: bool = True) -> str | None:
+        """Their default or only character, themselves if they have none, and None if they have several."""
+        person = self.store.person(self.context.author)
+        own = person.characters or (person.npcs if npcs else ()) or (self.context.author,)
+        return person.default or (own[0] if len(own) == 1 else None)
+
+    def choose_loosely(self) -> Sheet:
+        """For a roll that needs no sheet: where the character is in doubt, the poster acts under their own name."""
+        if self.acting is None and self.named is None:
+            fight = self.fight
+            own = [who for who in fight.standing if self.plays(who)] if fight else []
+            self.acting = own[0] if len(own) == 1 else self.usual_character(npcs=False) or self.context.author
+        return self.choose()
+
+    @property
+    def actor(self) -> Sheet:
+        if self.acting is not None:
+            return self.store.sheet(self.acting)
+        fight = self.fight
+        own = [who for who in fight.standing if self.controls(who)] if fight else []
+        return self.choose(own if len(own) == 1 else ())
+
+    def present(self, who: str) -> Sheet:
+        sheet = self.store.sheet(who)
+        if sheet.retired:
+            raise Refusal("retired", who=who, hints=[f"use {{{who}}}"])
+        return sheet
+
+    # The thread
+
+    @property
+    def thread(self) -> Thread:
+        return self.store.thread(self.context.thread)
+
+    def change_thread(self, **changes: Any) -> None:
+        self.store.put_thread(self.context.thread, replace(self.thread, **changes))
+
+    @property
+    def fight(self) -> Fight | None:
+        """The thread's fight that is invited, running or over."""
+        number = self.thread.fight
+        return None if number is None else self.store.fight(number)
+
+    @property
+    def pending(self) -> tuple[Pending, ...]:
+        """Oldest first. What was opened under another system can no longer be answered."""
+        return tuple(one for one in self.thread.pending if one.system == self.rules.system.name)
+
+    # The actor's sheet
+
+    def value(self, key: str) -> SheetValue | None:
+        if key not in self.values:
+            self.values[key] = self.actor.get(key)
+        return self.values[key]
+
+    def whole(self, typed: int | str) -> int:
+        """A typed number, or the number under a sheet key."""
+        if isinstance(typed, int):
+            return typed
+        value = self.value(typed)
+        if value is None:
+            raise self.missing(typed)
+        number = as_number(value)
+        if number is None:
+            raise Refusal("key-not-number", who=self.actor.id, key=typed, hints=[f"sheet {{{self.actor.id}}}"])
+        return number
+
+    def missing(self, key: str, sheet: Sheet | None = None, example: int | str = 10) -> Refusal:
+        sheet = sheet or self.actor
+        if sheet.id == sheet.owner:
+            return Refusal("no-sheet", f"sheet Hero {key}={example}", who=sheet.id, key=key)
+        if near := closest(key, sheet.values):
+            return Refusal("unknown-key-near", who=sheet.id, key=key, near=near, hints=[f"sheet {{{sheet.id}}}"])
+        return Refusal("unknown-key", who=sheet.id, key=key, hints=[f"sheet {{{sheet.id}}} {key}={example}"])
+
+    def amount(self, args: Command, name: str, default: int = 0, least: int = 0, most: int = LARGEST) -> int:
+        """The number that an argument stands for."""
+        if name not in args:
+            return default
+        number = self.whole(args[name])
+        if number < least and most == LARGEST:
+            raise Refusal("too-small", argument=name, least=least)
+        if not least <= number <= most:
+            raise Refusal("out-of-range", argument=name, least=least, most=most)
+        return number
+
+    def base(self, typed: int | str) -> Bonus:
+        """The value that the actor rolls on."""
+        self.acting = self.actor.id
+        return Bonus(self.whole(typed), typed if isinstance(typed, str) else None, "base")
+
+    def modifiers(self, args: Command) -> list[Bonus]:
+        """Each `+N`, `-N`, `+KEY` and `-KEY`. A minus sign always takes away, whatever the sign on the sheet."""
+        bonuses = []
+        for typed in args.get("mods", ()):
+            if isinstance(typed, int):
+                bonuses.append(Bonus(typed, source="master" if "mods" in self.granted else "typed"))
+            else:
+                worth = self.whole(typed[1:])
+                bonuses.append(Bonus(worth if typed[0] == "+" else -abs(worth), typed[1:], "sheet"))
+        return bonuses
+
+    def claim(self, name: str, value: int) -> Bonus:
+        """Something that the rulebook leaves to the master."""
+        return Bonus(value, name, "master" if self.grants(name) else "claimed")
+
+    def grants(self, name: str) -> bool:
+        return name in self.granted or self.actor.npc
+
+    def shift(self, who: str, key: str, old: int, new: int) -> None:
+        """Changes a number on a sheet, in a way that `void` can take back."""
+        self.refuse_if_sealed()
+        self.store.put_sheet(self.store.sheet(who).with_value(key, new))
+        self.record["shifts"] = (*self.record.get("shifts", ()), (who, key, old, new))
+
+    def write(self, key: str, record: object) -> None:
+        """Stores a system's own record, in a way that `void` can take back."""
+        text = encode(record)
+        self.record["writes"] = (*self.record.get("writes", ()), (key, self.store.get(key), text))
+        self.store.set(key, text)
+
+    # Dice
+
+    def numbered(self) -> int:
+        """This command's roll number. A check has one even if it draws no dice."""
+        if self.number is None:
+            self.number = self.store.next_roll()
+        return self.number
+
+    def ask_for(self, count: int, sides: int = 1) -> None:
+        """Checks the limits for dice that are about to be drawn."""
+        limits = self.context.limits
+        self.dice_asked += count
+        if sides > limits.die_faces:
+            raise Refusal("too-many-faces", limit=limits.die_faces)
+        if self.dice_asked > limits.dice_per_command:
+            raise Refusal("too-many-dice", limit=limits.dice_per_command)
+        if self.context.dice_asked + self.dice_asked > limits.dice_per_post:
+            raise Refusal("too-many-dice-in-post", limit=limits.dice_per_post)
+
+    def roll(self, sides: int) -> int:
+        if self.number is None:
+            self.numbered()
+        face = self._dice.roll(sides)
+        self.faces.append((sides, face))
+        return face
+
+    def throw(self, sides: Iterable[int], bonuses: Iterable[Bonus] = ()) -> Throw:
+        added = tuple(bonuses)  # Before the dice, because reading a bonus may refuse.
+        faces = [(size, self.roll(size)) for size in sides]
+        return Throw(tuple((size, face, face) for size, face in faces), added, self.number, self.context.post)
+
+    def weapon(self, spelling: str, sheet: Sheet | None = None) -> Weapon:
+        """Damage dice that are sure to roll later, whatever happens to the sheet meanwhile."""
+        values: dict[str, SheetValue] = {}
+
+        def look_up(key: str) -> int | str:
+            value = sheet.get(key) if sheet else self.value(key)
+            if value is None or value is True:
+                raise self.missing(key, sheet)
+            values[key] = value
+            return value
+
+        self._prepare(spelling, look_up)
+        return Weapon(spelling, values)
+
+    def plan(self, weapon: Weapon) -> notation.Plan:
+        return self._prepare(weapon.dice, weapon.values.get)
+
+    def _prepare(self, spelling: str, look_up: notation.Lookup) -> notation.Plan:
+        limits = self.context.limits
+        limits = replace(limits, largest_number=min(limits.largest_number, LARGEST))
+        try:
+            return notation.prepare(notation.restore(spelling, limits), limits, look_up)
+        except Refusal as refusal:
+            # Its spellings are plain rolls, which is not what was wanted here.
+            raise Refusal(refusal.code, **refusal.details) from None
+
+    # The reply
+
+    def remark(self, code: str, facts: Mapping[str, Json] | None = None, /, **details: Any) -> None:
+        """Adds a sentence to the reply, and `facts` to the outcome's fields."""
+        self.remarks.append(Remark(code, details, facts or {}))

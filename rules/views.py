@@ -1,0 +1,59 @@
+"""A game as it stands, for pages. Nothing here changes it, and nothing here shows a secret roll."""
+
+from dataclasses import replace
+
+from rules.commands import game
+from rules.contract import Context, State
+from rules.fights.report import Report, report_of
+from rules.fights.standing import standing as _standing
+from rules.outcomes import Settings, Standing
+from rules.records import Fight, Options, Sheet
+from rules.store import Store
+from rules.systems import game_rules, thread_rules
+
+
+def _forum_defaults(thread: str, system: str | None, lang: str | None, options: Options | None) -> Context:
+    return Context("", False, thread, "", 0, 0, 0, system=system, lang=lang, options=options or {})
+
+
+def settings(
+    state: State, system: str | None = None, lang: str | None = None, options: Options | None = None
+) -> Settings:
+    """The arguments are the forum's defaults, which hold until a master types `game`."""
+    return game.settings(Store(state), _forum_defaults("", system, lang, options))
+
+
+def sheets(state: State, system: str | None = None) -> list[Sheet]:
+    """Every character, retired ones too, with the values that the system implies."""
+    store = Store(state)
+    implied = game_rules(store, _forum_defaults("", system, None, None)).system.implied
+    return [replace(sheet, values={**sheet.values, **implied(sheet)}) for sheet in store.sheets()]
+
+
+def is_appointed_master(state: State, person: str) -> bool:
+    return person in Store(state).game().masters
+
+
+def standing(state: State, thread: str, system: str | None = None) -> Standing:
+    """A thread's fight, who is awaited in it, and which verdicts are due."""
+    store = Store(state)
+    number, rules = store.thread(thread).fight, thread_rules(store, _forum_defaults(thread, system, None, None))
+    return _standing(store, thread, rules.system, store.fight(number) if number else None)
+
+
+def fight(state: State, number: int) -> Fight | None:
+    store = Store(state)
+    return store.fight(number) if 1 <= number <= store.game().fights else None
+
+
+def fought_in(state: State, number: int, person: str) -> bool:
+    """Whether a player character of theirs is in that fight, so that they cannot judge it."""
+    store, found = Store(state), fight(state, number)
+    fighters = [store.sheet(fighter.id) for fighter in found.fighters] if found else []
+    return any(sheet.owner == person and not sheet.npc for sheet in fighters)
+
+
+def report(state: State, number: int) -> Report | None:
+    """Of a fight in any state."""
+    found = fight(state, number)
+    return report_of(Store(state), found) if found else None

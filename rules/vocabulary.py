@@ -1,0 +1,129 @@
+"""The words of the rulebooks' languages that every game understands. A system adds its own in its module."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from functools import lru_cache
+
+#: Each English word with its German, Polish, French and Italian spellings. One spelling may serve several words:
+#: which is meant follows from where it stands.
+WORDS = {
+    # Commands
+    "game": "spiel gra jeu gioco",
+    "master": "spielleiter spielleitung mistrz maître",
+    "sheet": "bogen charakterbogen karta fiche scheda",
+    "npc": "nsc bn pnj png",
+    "use": "nutze użyj utiliser usa",
+    "retire": "ruhestand wycofaj retirer ritira",
+    "damage": "dmg schaden obrażenia dégâts danno danni",
+    "heal": "heilen heilung leczenie ulecz soin soigner cura",
+    "ask": "fordere poproś demander chiedi",
+    "go": "los rzucam allez vai",
+    "cancel": "abbrechen anuluj annuler annulla",
+    "force": "erzwingen wymuś forcer forza",
+    "status": "stand stan état stato",
+    "help": "hilfe pomoc aide aiuto",
+    "odds": "chancen szanse probabilité probabilités probabilità",
+    "secret": "geheim verdeckt tajny segreto",
+    "reveal": "aufdecken ujawnij révéler rivela",
+    "correct": "korrigieren korrektur popraw corriger correggi",
+    "void": "streichen unieważnij invalider invalida",
+    "fight": "duel kampf walka combat scontro duello",
+    "accept": "annehmen przyjmuję akceptuję accepter accepte accetto accetta",
+    "decline": "ablehnen odmawiam refuser refuse rifiuto rifiuta",
+    "join": "beitreten dołącz rejoindre unisci",
+    "remove": "entfernen usuń enlever rimuovi",
+    "yield": "surrender aufgeben poddaję abandonner abandon resa arrendo",
+    "report": "bericht raport rapport resoconto convalida",
+    "reopen": "fortsetzen wznów rouvrir riapri",
+    "validate": "bestätigen zatwierdź valider valida",
+    "check": "probe test jet prova",
+    "contest": "wettstreit vergleichsprobe przeciwstawny opposition opposé contesa",
+    "answer": "antwort odpowiedź réponse répondre risposta",
+    "attack": "angriff atak attaque attacco attacca",
+    "defend": "defence defense verteidigung verteidigen abwehr obrona défense difesa difendi",
+    # Arguments
+    "vs": "vs. versus against gegen przeciw przeciwko contre contro",
+    "as": "als jako comme come",
+    "lang": "language sprache język langue lingua",
+    "patience": "geduld cierpliwość pazienza",
+    "full": "voll pełne complet pieno tutto",
+    "roll": "wurf rzut jet tiro",
+    "exchange": "schlagabtausch wymiana échange scambio",
+    "defence": "defense defend verteidigung abwehr obrona défense difesa",
+    "reason": "grund powód raison motivo",
+    "note": "notiz notatka nota",
+    "task": "aufgabe zadanie tâche compito",
+    "yes": "true on ja tak oui sì",
+    "no": "false off nein nie non",
+    # Difficulties that several systems name
+    "easy": "einfach leicht łatwy facile",
+    "normal": "normale normalny",
+    "challenging": "herausfordernd wymagający exigeant impegnativo",
+    "hard": "schwer trudny difficile",
+    "extreme": "extrem ekstremalny extrême estremo",
+}
+
+#: A sheet stores the English key, whichever spelling was typed.
+SHEET_KEYS = {
+    "hp": "lp lebenspunkte pż pv pf",
+    "maxhp": "maxlp maxpż maxpv maxpf",
+    "energy": "energie energiepunkte energia",
+    "level": "stufe heldenstufe poziom niveau livello",
+    "karma": "karmapunkte",
+    "armour": "armor rüstung pancerz armure armatura",
+    "weapon": "waffe broń arme arma",
+    "unarmed": "unbewaffnet wręcz désarmé disarmato maninude",
+    "skilled": "geübt wyszkolony specjalizacja entraîné addestrato",
+    "dex": "dexterity destrezza",
+    "dodge": "schivata schivare",
+    "feint": "finta",
+    "stunproof": "antistordimento",
+    "counter": "contrattacco",
+}
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+
+
+@lru_cache(maxsize=4096)
+def fold(word: str) -> str:
+    """A word without its letter case and accents."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold())).replace("ł", "l").replace("’", "'")
+
+
+class Vocabulary:
+    def __init__(self, *tables: Mapping[str, str]) -> None:
+        self._meanings: dict[str, list[str]] = {}
+        for table in tables:
+            for word, spellings in table.items():
+                for spelling in spellings.split():
+                    for form in {fold(spelling), fold(spelling.translate(_UMLAUTS))}:
+                        self._meanings.setdefault(form, []).append(word)
+
+    def meaning(self, typed: str, among: Iterable[str]) -> str | None:
+        """Which of these English words was typed, in any language."""
+        folded, wanted = fold(typed), set(among)
+        return next((word for word in (folded, *self._meanings.get(folded, ())) if word in wanted), None)
+
+    def nearest(self, typed: str, among: Iterable[str]) -> str | None:
+        """The spelling of one of these words that a typing slip was probably meant to be."""
+        wanted = list(among)
+        foreign = [form for form, words in self._meanings.items() if not set(words).isdisjoint(wanted)]
+        return closest(typed, wanted + foreign)
+
+
+def closest(typed: str, among: Iterable[str]) -> str | None:
+    by_form = {fold(word): word for word in among}
+    folded = fold(typed)
+    matches = get_close_matches(folded, by_form, n=1, cutoff=0.7)
+    matches = matches or [form for form in by_form if len(folded) > 2 and form.startswith(folded)]
+    return by_form[matches[0]] if matches else None
+
+
+_SHEET_VOCABULARY = Vocabulary(SHEET_KEYS)
+
+
+def sheet_key(typed: str) -> str:
+    return _SHEET_VOCABULARY.meaning(typed, SHEET_KEYS) or unicodedata.normalize("NFC", typed.lower())

@@ -1,0 +1,65 @@
+"""Attacks, contests and asked checks that wait for a character's answer."""
+
+from dataclasses import replace
+from typing import Any
+
+from rules.records import Pending
+from rules.refusal import Refusal
+from rules.table import Table
+
+MOST_PENDING = 100
+
+
+def refuse_a_second(table: Table, by: str | None, on: str) -> None:
+    """Call this before the dice of an attack or contest."""
+    table.refuse_if_sealed()
+    table.present(on)
+    if by == on:
+        raise Refusal("own-target", who=on)
+    if any(one.on == on and one.by == by and one.kind != "ask" for one in table.pending):
+        raise Refusal("not-answered-yet", "status", who=on)
+    make_room(table)
+
+
+def make_room(table: Table) -> None:
+    if len(table.pending) >= MOST_PENDING:
+        raise Refusal("too-much-pending", "status", limit=MOST_PENDING)
+
+
+def wait(table: Table, kind: str, on: str, answers: tuple[str, ...], **details: Any) -> None:
+    one = Pending(kind, on, table.context.at, answers, table.rules.system.name, roll=table.number, **details)
+    table.change_thread(pending=(*table.pending, one))
+    table.record["opened"] = True
+
+
+def answer(table: Table, kind: str) -> Pending:
+    """Takes the oldest thing of this kind that waits for the poster's character, who becomes the actor."""
+    waiting = [one for one in table.pending if one.kind == kind]
+    if table.acting is None and table.named is None and not any(table.controls(one.on) for one in waiting):
+        if waiting:
+            raise Refusal("waits-for-another", who=waiting[0].on)
+        raise Refusal("nothing-to-answer", "status")
+    actor = table.choose(one.on for one in waiting)
+    one = next((one for one in waiting if one.on == actor.id), None)
+    if one is None:
+        raise Refusal("nothing-to-answer", "status")
+    drop(table, one)
+    table.record["answered"] = one
+    return one
+
+
+def drop(table: Table, *ended: Pending) -> None:
+    left = list(table.thread.pending)
+    for one in ended:
+        left.remove(one)
+    table.change_thread(pending=tuple(left))
+
+
+def restore(table: Table, *again: Pending) -> None:
+    """They keep their old place in the queue."""
+    table.change_thread(pending=tuple(sorted((*again, *table.thread.pending), key=lambda one: one.since)))
+
+
+def amend(table: Table, old: Pending, **changes: Any) -> None:
+    new = replace(old, **changes)
+    table.change_thread(pending=tuple(new if one == old else one for one in table.thread.pending))

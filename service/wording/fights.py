@@ -1,0 +1,261 @@
+"""Attacks, their results, initiative, and whose turn it is."""
+
+from collections.abc import Sequence
+
+from rules.outcomes import Attack, Awaited, Clash, FightBegun, Health, Standing, Verdict
+from rules.records import Correction, Exchange, Fight, Initiative
+from service.wording.notation import signed, working
+from service.wording.remarks import spelled
+from service.wording.scene import Detail, Scene
+from service.wording.sentences import names, stored, tags
+from service.wording.working import faces, result_word, throw_working, with_sign
+from webhooks.markup.document import Code, Emphasis, Inline, Strong, Struck, joined
+
+VERDICT_MOVES = ("validate", 'correct exchange=1 attack=+0 reason="…"', "reopen")
+
+
+# Exchanges
+
+
+def attack_lines(attack: Attack, scene: Scene) -> list[Inline]:
+    draft = attack.draft
+    assert draft.attack is not None
+    lines = [throw_working(draft.attack, scene)]
+    if draft.attack.spoilt:
+        lines = [(lines[0], " → ", result_word(draft.attack.spoilt, scene))]
+    if draft.weapon and (draft.kind == "blow" or "typed-weapon" in draft.marks or "extra" in draft.terms):
+        lines.append(scene.speech.say("Damage on a hit: {dice}", dice=(draft.weapon.dice, _extra(draft))))
+    return lines
+
+
+def _extra(exchange: Exchange) -> str:
+    extra = exchange.terms.get("extra", 0)
+    return f" {'+' if extra > 0 else '−'} {abs(extra)}" if extra else ""
+
+
+def clash_lines(clash: Clash, scene: Scene) -> list[Inline]:
+    say, exchange = scene.speech.say, clash.exchange
+    lines: list[Inline] = []
+    if exchange.attack and not exchange.void:
+        attack, defence = attack_working(exchange, scene), defence_working(exchange, scene)
+        if clash.side == "defence":
+            lines.append(say("{roll} against {target}", roll=defence, target=signed(exchange.attack.total)))
+        else:
+            lines += [attack if clash.side else say("Attack: {working}", working=attack), _answer(exchange, scene)]
+    lines.append(exchange_result(exchange, scene, corrections=False))
+    if clash.hp is not None and (exchange.dealt or clash.side is None):
+        lines.append(hp_line(exchange.target, clash.hp, scene))
+    if clash.counter and clash.counter.attack:
+        lines.append(say("Counterattack: {working}", working=throw_working(clash.counter.attack, scene)))
+    return lines
+
+
+def attack_working(exchange: Exchange, scene: Scene) -> Inline:
+    assert exchange.attack is not None
+    shown, spoilt = throw_working(exchange.attack, scene), exchange.attack.spoilt
+    return (shown, " → ", result_word(spoilt, scene)) if spoilt else shown
+
+
+def defence_working(exchange: Exchange, scene: Scene) -> Inline:
+    """For a shot, that is its threshold, and after a hit the target's die."""
+    say, terms, defence = scene.speech.say, exchange.terms, exchange.defence
+    if exchange.kind != "shot":
+        assert defence is not None
+        shown = throw_working(defence, scene)
+        return (shown, " → ", result_word(defence.spoilt, scene)) if defence.spoilt else shown
+    values: dict[str, Inline | int] = {
+        "threshold": Strong(str(terms["threshold"])),
+        "range": terms["range"],
+        "cover": terms["cover"],
+    }
+    if terms["cover"]:
+        shown = say("threshold {threshold} at {range} m, with cover {cover}", **values)
+    else:
+        shown = say("threshold {threshold} at {range} m", **values)
+    if defence and defence.dice and exchange.hits:
+        return say(
+            "{threshold}; the target takes off {working}", threshold=shown, working=throw_working(defence, scene)
+        )
+    return shown
+
+
+def _answer(exchange: Exchange, scene: Scene) -> Inline:
+    say, shown, who = scene.speech.say, defence_working(exchange, scene), scene.game.name(exchange.target)
+    if exchange.kind == "shot" or not (exchange.defence and exchange.defence.dice):
+        return say("Against {target}", target=shown)
+    if "parry" in exchange.marks:
+        return say("{who} parries: {working}", who=who, working=shown)
+    return say("{who} defends: {working}", who=who, working=shown)
+
+
+def exchange_result(exchange: Exchange, scene: Scene, corrections: bool = True) -> Inline:
+    """Hit or miss, the damage with its dice, and what a master changed."""
+    result = Strong(scene.speech.say("Void")) if exchange.void else _result(exchange, scene)
+    notes = [correction_note(one, scene) for one in exchange.corrections] if corrections else []
+    return joined([result, *notes], " · ")
+
+
+def _result(exchange: Exchange, scene: Scene) -> Inline:
+    speech, damage = scene.speech, exchange.damage
+    if exchange.kind == "survive":
+        return Strong(speech.say("Survives by karma"))
+    if exchange.kind == "heal":
+        result = speech.say("Healing: {amount}", amount=damage)
+    elif exchange.kind == "damage":
+        result = speech.say("Damage: {amount}", amount=damage)
+    elif not exchange.hits:
+        return Strong(speech.say("No hit"))
+    elif exchange.kind != "blow":
+        result = speech.say("Hit for {damage} damage", damage=damage)
+    elif exchange.weapon or damage:
+        result = speech.say_counted(
+            "{n} hit for {damage} damage", "{n} hits for {damage} damage", exchange.hits, damage=damage
+        )
+    else:
+        result = speech.say_counted("{n} hit", "{n} hits", exchange.hits)
+    how = _damage_working(exchange, scene)
+    return (Strong(result), " · ", joined(how)) if how else Strong(result)
+
+
+def _damage_working(exchange: Exchange, scene: Scene) -> list[Inline]:
+    say, parts = scene.speech.say, list[Inline]()
+    latest = dict(exchange.corrections[-1].changes) if exchange.corrections else {}
+    if scene.detail == Detail.BARE or "damage" in latest:
+        return parts
+    harms = exchange.harms[: exchange.hits] if exchange.kind == "blow" else exchange.harms
+    if exchange.weapon and (rolled := [str(face) for harm in harms for face in harm.faces]):
+        times = f"{len(harms)} × " if len(harms) > 1 else ""
+        parts.append((times, exchange.weapon.dice, " (", faces(rolled, scene), ")", _extra(exchange)))
+    if exchange.terms.get("armour"):
+        parts.append(say("after armour {armour}", armour=exchange.terms["armour"]))
+    if "capped" in exchange.marks:
+        parts.append(say("capped at {cap}", cap=exchange.terms["cap"]))
+    if "cut" in exchange.marks:
+        parts.append(say("the dice stopped at their limit"))
+    return parts
+
+
+def correction_note(correction: Correction, scene: Scene) -> Inline:
+    changes = [
+        name if name == "void" else f"{name}={value if name == 'damage' else with_sign(value) if value else '+0'}"
+        for name, value in correction.changes
+        if name != "void" or value
+    ]
+    note = scene.speech.say(
+        "corrected ({changes}; damage before: {was}): {reason}",
+        changes=" ".join(changes) or "void=no",
+        was=correction.was,
+        reason=stored(correction.reason, scene),
+    )
+    return Emphasis(note)
+
+
+def hp_line(who: str, hp: int, scene: Scene) -> Inline:
+    return scene.speech.say_counted(
+        "{who} has {n} hit point left.", "{who} has {n} hit points left.", hp, who=scene.game.name(who)
+    )
+
+
+def health_lines(health: Health, scene: Scene) -> list[Inline]:
+    say, who = scene.speech.say, scene.game.name(health.target)
+    lines = [working(health.rolled, scene)] if health.rolled and health.rolled.plan.dice_asked else []
+    if health.healing:
+        lines.append(Strong(say("Restored: {amount}", amount=health.amount)))
+    elif not lines:
+        lines.append(Strong(say("Damage: {amount}", amount=health.amount)))
+    if health.key == "energy":
+        lines.append(say("Energy of {who}: {energy}", who=who, energy=health.left or 0))
+    elif health.left is not None:
+        lines.append(hp_line(health.target, health.left, scene))
+    return lines
+
+
+# Beginning and end
+
+
+def initiative_lines(initiative: Sequence[Initiative], scene: Scene) -> list[Inline]:
+    lines: list[Inline] = []
+    for one in initiative:
+        first, *again = [throw_working(throw, scene) for throw in one.throws]
+        if again:
+            first = scene.speech.say("{first}; after a tie: {again}", first=first, again=faces(again, scene))
+        lines.append((scene.game.name(one.who), ": ", first))
+    return lines
+
+
+def begun_lines(begun: FightBegun, scene: Scene) -> list[Inline]:
+    say, fight = scene.speech.say, begun.fight
+    lines: list[Inline] = [Strong(say("Fight {fight} begins: {sides}", fight=fight.number, sides=sides(fight, scene)))]
+    if begun.initiative:
+        lines += [say("Initiative:"), *initiative_lines(begun.initiative, scene)]
+    return [*lines, say("Order: {names}", names=names(fight.order, scene))]
+
+
+def sides(fight: Fight, scene: Scene) -> Inline:
+    numbers = dict.fromkeys(fighter.side for fighter in fight.fighters)
+    first, *others = [names([one.id for one in fight.fighters if one.side == side], scene) for side in numbers]
+    for other in others:
+        first = scene.speech.say("{one} against {other}", one=first, other=other)
+    return first
+
+
+def verdict_lines(verdict: Verdict, scene: Scene) -> list[Inline]:
+    say, fight = scene.speech.say, verdict.fight
+    lines: list[Inline] = [Strong(say("Fight {fight} is validated. The verdict is final.", fight=fight.number))]
+    for fighter in fight.fighters:
+        who = scene.game.name(fighter.id)
+        if fighter.id in verdict.hp:
+            old, new = verdict.hp[fighter.id]
+            change = (Struck(str(old)), " → ", Strong(str(new))) if old != new else Strong(str(new))
+            lines.append(say("{who}: damage {damage}, hit points {hp}", who=who, damage=fighter.taken, hp=change))
+        else:
+            lines.append(say("{who}: damage {damage}", who=who, damage=fighter.taken))
+    if fight.note:
+        lines.append(say("Note: {note}", note=stored(fight.note, scene)))
+    return lines
+
+
+# What comes next
+
+
+def awaited_line(awaited: Awaited, scene: Scene, fight: Fight | None = None) -> Inline:
+    speech, one = scene.speech, awaited.pending
+    values: dict[str, Inline] = {"who": Strong(scene.game.name(awaited.who)), "tags": tags(awaited.moves, scene)}
+    if awaited.what == "accept":
+        return speech.say("{who} can answer the challenge: {tags}", **values)
+    if one and one.attack and one.attack.attack:
+        return speech.say(
+            "{who} must answer an attack of {total}: {tags}", total=signed(one.attack.attack.total), **values
+        )
+    if one and one.command:
+        return speech.say("{who} is asked for {check}: {tags}", check=Code(spelled(one.command, scene)), **values)
+    if one and one.by:
+        return speech.say("{who} must answer the contest with {whom}: {tags}", whom=scene.game.name(one.by), **values)
+    if fight and fight.actions:
+        return speech.say_counted(
+            "{who} has the turn, with {n} action: {tags}",
+            "{who} has the turn, with {n} actions: {tags}",
+            fight.actions,
+            **values,
+        )
+    return speech.say("{who} has the turn: {tags}", **values)
+
+
+def next_lines(standing: Standing, scene: Scene, awaited: bool = True) -> list[Inline]:
+    """Who is awaited, and what they can type."""
+    say, fight = scene.speech.say, standing.fight
+    shown = standing.awaited if scene.detail < Detail.SHORT else standing.awaited[:3]
+    lines = [awaited_line(one, scene, fight) for one in shown] if awaited else []
+    if fight and fight.state == "over":
+        lines.append(
+            say("The fight is over. One fighter now sends it to the master: {tags}", tags=tags(["report"], scene))
+        )
+    elif fight and fight.state == "reported":
+        which = "" if standing.reported[:1] == (fight.number,) else f" fight={fight.number}"
+        moves = [verb + which + space + rest for verb, space, rest in (move.partition(" ") for move in VERDICT_MOVES)]
+        lines.append(
+            say("Fight {fight} awaits a master’s verdict: {tags}", fight=fight.number, tags=tags(moves, scene))
+        )
+    elif standing.moves and not any(one.pending and one.pending.fight for one in standing.awaited):
+        lines.append(say("Any fighter can act: {tags}", tags=tags(standing.moves, scene)))
+    return lines

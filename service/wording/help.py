@@ -1,0 +1,126 @@
+"""`help` and `status`."""
+
+from rules.outcomes import Help, HelpEntry, Status
+from rules.records import HOUR
+from service.wording.fights import awaited_line, next_lines, sides
+from service.wording.scene import Detail, Scene
+from service.wording.sentences import names, tags
+from service.wording.sheets import settings_lines
+from service.wording.speech import N_
+from webhooks.markup.document import Block, Bullets, Code, Inline, Paragraph, Strong, Typed, joined
+
+#: By a command's name, or `system.name` where systems differ. A command that is missing here shows its usage alone.
+SUMMARIES = {
+    "roll": N_("Plain dice, such as 4d6kh3, 2d6! or 5d10cs>=8. A number on your sheet can stand in them by its name."),
+    "sheet": N_("Creates or changes your character. With only a name, it shows the sheet."),
+    "use": N_("Chooses the character for whom your commands act."),
+    "retire": N_("Puts a character away."),
+    "npc": N_("Creates or changes a non-player character."),
+    "fight": N_("Challenges other characters. When a master names two or more, the fight starts at once."),
+    "accept": N_("Accepts a challenge. The last one starts the fight."),
+    "decline": N_("Turns down a challenge."),
+    "yield": N_("Leaves the fight."),
+    "join": N_("Brings a character into the fight, last in the order."),
+    "remove": N_("Takes a character out of the fight."),
+    "damage": N_("Takes off hit points or energy. In a fight, it waits for the verdict."),
+    "heal": N_("Restores hit points or energy, up to their maximum."),
+    "report": N_("Freezes the fight and posts its report for a master."),
+    "reopen": N_("Lets a reported fight go on."),
+    "validate": N_("Gives the final verdict on a reported fight, and takes its damage off the sheets."),
+    "ask": N_("Fixes a check that each of the named characters rolls once."),
+    "go": N_("Rolls the check that a master asked of you. You can add only claims and karma."),
+    "force": N_("Rolls a silent player’s plain answer, or passes their turn. An opponent has to wait some days first."),
+    "cancel": N_("Ends what is pending, or the fight, without effect. A challenger can take back an invitation."),
+    "secret": N_("Rolls a check or plain dice under seal, until a master reveals it."),
+    "correct": N_("Changes an exchange of a fight, or reads a roll again. The dice stand."),
+    "void": N_("Strikes a roll from play. It stays in the log."),
+    "reveal": N_("Opens a secret roll."),
+    "game": N_("Sets the game’s system, language and house rules, or makes this thread part of another game."),
+    "master": N_("Appoints another master for this game."),
+    "status": N_("Shows where things stand, and who is awaited."),
+    "help": N_("Lists the commands, or explains one."),
+    "contest": N_("Rolls against another character, who then answers."),
+    "answer": N_("Answers a contest."),
+    "heroic.check": N_("Your value plus a d20, which rolls on at 20. A 1 may be a fumble."),
+    "heroic.sweep": N_("Attacks unworthy foes. Each hit fells one."),
+    "heroic.attack": N_("Attacks a character, who then defends. Against an armour class, it is settled at once."),
+    "heroic.defend": N_("Answers an attack. Each full 5 points above your total is a hit."),
+    "karma": N_("Spends a point: +20 on your latest roll, a fumble averted, or help in the story. It needs a level."),
+    "initiative": N_("Rolls a plain d20 for a mob’s initiative."),
+    "mob": N_("Rolls one attack for a whole mob of unworthy foes."),
+    "split": N_("Shares out the mob’s attack among the heroes."),
+    "rest": N_("Moves the game’s clock on, and refills karma once in 24 hours."),
+    "allow": N_("Allows a second roll on a task."),
+    "awe.check": N_("An attribute’s die against easy, medium, hard, very-hard or near-impossible."),
+    "awe.attack": N_("Attacks with your A die, weapon and skill. It takes one of your two actions."),
+    "awe.defend": N_("Answers an attack with your A die alone."),
+    "parry": N_("Answers with weapon and skill. It costs an action of your next turn, in which you cannot attack."),
+    "shoot": N_("Shoots at a threshold that rises with range and cover."),
+    "act": N_("Uses an action for something other than an attack."),
+    "pass": N_("Ends your turn early."),
+    "stance": N_("Has attacks on you answered at once, which saves you a post."),
+    "torwelten.check": N_("Rolls a d12 for each rank. Each die at or under the target is a success."),
+    "strain": N_("Rolls for exhaustion, and takes the points off your energy."),
+    "task": N_("Opens a complex action, to which checks add their successes."),
+    "rollunder.check": N_("A d20 that must be below your skill. A 1 and a 20 are criticals."),
+    "luck": N_("A d100 below a percentage says whether something happens."),
+    "duello.attack": N_("Attacks with your Dexterity die. A named bonus is worth its number on the sheet, or else 10."),
+    "duello.defend": N_("Answers an attack. You must exceed it: a tie hits."),
+}
+
+
+def _summary(entry: HelpEntry, scene: Scene) -> Inline:
+    message = SUMMARIES.get(f"{entry.system}.{entry.name}") or SUMMARIES.get(entry.name)
+    return scene.speech.say(message) if message else Code(entry.usage)
+
+
+def help_blocks(listed: Help, scene: Scene) -> list[Block]:
+    say = scene.speech.say
+    if listed.single:
+        lines: list[Inline] = []
+        for entry in listed.entries:
+            lines += [*map(Code, entry.usage.split(" | ")), _summary(entry, scene)]
+            if entry.masters_only:
+                lines.append(say("Only a master can use it."))
+            lines.append(say("For example: {tags}", tags=Typed(entry.example)))
+        return [Paragraph(tuple(lines))]
+    first = [entry for entry in listed.entries if not entry.masters_only and (entry.system or entry.name in _FIRST)]
+    others = [entry for entry in listed.entries if entry not in first or scene.detail >= Detail.SHORT]
+    blocks: list[Block] = []
+    if scene.detail < Detail.SHORT:
+        blocks.append(Bullets(tuple((Typed(entry.example), " ", _summary(entry, scene)) for entry in first)))
+    lines = [
+        say("For everyone: {commands}", commands=joined([Code(one.name) for one in others if not one.masters_only])),
+        say("For masters: {commands}", commands=joined([Code(one.name) for one in others if one.masters_only])),
+        say("To have one explained: {tags}", tags=Typed("help fight")),
+    ]
+    return [*blocks, Paragraph(tuple(lines))]
+
+
+_FIRST = ("roll", "sheet", "fight")
+
+
+def status_lines(status: Status, scene: Scene) -> list[Inline]:
+    speech, standing, fight = scene.speech, status.standing, status.standing.fight
+    lines = settings_lines(status.settings, scene)
+    if status.characters:
+        lines.append(speech.say("Your characters: {names}", names=names(status.characters, scene)))
+    if fight:
+        lines.append(Strong(speech.say("Fight {fight}: {sides}", fight=fight.number, sides=sides(fight, scene))))
+        hp = [f"{scene.game.name(one.id)} {one.hp}" for one in fight.fighters if one.hp is not None and not one.left]
+        if hp:
+            lines.append(speech.say("Hit points: {list}", list=joined(list(hp))))
+        if fight.underway:
+            lines.append(speech.say("Exchanges so far: {count}", count=fight.exchanges))
+    for one in standing.awaited:
+        line, hours = awaited_line(one, scene, fight), (status.now - one.since) // HOUR
+        if hours > 0:
+            line = speech.say_counted("{line} (for {n} hour now)", "{line} (for {n} hours now)", hours, line=line)
+        lines.append(line)
+    lines += next_lines(standing, scene, awaited=False)
+    for number in standing.reported:
+        moves = tags([f"validate fight={number}"], scene)
+        lines.append(speech.say("Fight {fight} awaits a master’s verdict: {tags}", fight=number, tags=moves))
+    if not (fight or standing.awaited or standing.reported):
+        lines.append(speech.say("Nobody is awaited in this thread."))
+    return lines

@@ -1,0 +1,257 @@
+"""A fight's report. It opens with the result and the points to check, so that a master can stop reading there."""
+
+from collections.abc import Sequence
+
+from rules.fights.report import Aside, Line, Point, Report
+from rules.records import Exchange, Fight, Fighter, Throw
+from service.wording.fights import attack_working, defence_working, exchange_result, initiative_lines, sides
+from service.wording.notation import signed
+from service.wording.remarks import REMARKS, spelled
+from service.wording.scene import Detail, Scene
+from service.wording.sentences import names, sentence, stored
+from service.wording.sheets import edit_line, values_line
+from service.wording.speech import N_
+from service.wording.working import faces, result_word, term, with_sign
+from webhooks.markup.document import (
+    Block,
+    Bullets,
+    Code,
+    Emphasis,
+    Heading,
+    Inline,
+    Link,
+    Paragraph,
+    Strong,
+    Table,
+    joined,
+)
+
+#: How many of the latest rows, and of the points to check, a shortened report keeps.
+_ROWS_WHEN_SHORT, _POINTS_WHEN_SHORT = 8, 12
+
+_POINTS = {
+    "absent": N_("{who}: {what} {value} is not on the sheet"),
+    "generic": N_("{who}: {what} has no number on the sheet, so it counted {value}"),
+    "typed": N_("{who}: {value} was typed as a bare number"),
+    "claimed": N_("{who}: {what} {value} was claimed"),
+    "typed-weapon": N_("{who}: the weapon {what} is not on the sheet"),
+    "typed-damage": N_("{who}: {value} damage was typed with the attack"),
+    "house-weapon": N_("{who}: bare hands did {what}, a house default that is not in the rulebook"),
+    "capped": N_("{who}: the damage was capped"),
+    "cut": N_("{who}: the damage dice stopped at their limit"),
+    "forced": N_("{who}: the answer was forced, not posted"),
+    "by-fighting-master": N_("{who}: hit points were changed by a master whose own character is in the fight"),
+    "unanswered": N_("{who}: the attack of roll {value} was never answered, and does not count"),
+    "sheet-before": N_("{who}: the sheet was changed shortly before the fight: {what}"),
+    "sheet-during": N_("{who}: a master changed the sheet during the fight: {what}"),
+}
+_EVENTS = {
+    "forced": REMARKS["turn-forced"],
+    "unanswered": N_("An attack on {who} lapses unanswered."),
+    "sheet": N_("A master changes the sheet of {who}."),
+    "reopened": N_("A master reopens the fight."),
+}
+_STATES = {
+    "invited": N_("The fight has not begun."),
+    "running": N_("The fight is still running."),
+    "cancelled": N_("The fight was cancelled, without effect."),
+}
+
+
+def report_blocks(report: Report, scene: Scene) -> list[Block]:
+    say, fight = scene.speech.say, report.fight
+    title = say("Report of fight {fight}: {sides}", fight=fight.number, sides=sides(fight, scene))
+    blocks: list[Block] = [Heading(title), Paragraph(tuple(result_lines(report, scene)))]
+    points = points_to_check(report, scene)
+    if scene.detail == Detail.BARE:
+        blocks.append(Paragraph((say("Points to check: {count}", count=len(points)),)))
+    else:
+        blocks += _points_blocks(points, scene)
+        if scene.detail < Detail.SHORT:
+            blocks += _opening_blocks(report, scene)
+        blocks += _course_blocks(report, scene)
+    if scene.detail != Detail.WHOLE and (url := scene.game.report_url(fight.number)):
+        blocks.append(Paragraph((Link(say("The whole report"), url),)))
+    return blocks
+
+
+# The result
+
+
+def result_lines(report: Report, scene: Scene) -> list[Inline]:
+    say, fight = scene.speech.say, report.fight
+    lines: list[Inline] = [Strong(ending(fight, scene))]
+    if fight.state != "invited":
+        lines += [_fighter_line(fighter, scene) for fighter in fight.fighters]
+        hits = sum(line.exchange.dealt > 0 for line in report.lines)
+        lines.append(say("Exchanges: {count}, of which with damage: {hits}", count=fight.exchanges, hits=hits))
+    if fight.judge:
+        lines.append(say("Validated by {who}. The verdict is final.", who=scene.game.name(fight.judge)))
+    if fight.note:
+        lines.append(say("Note: {note}", note=stored(fight.note, scene)))
+    return lines
+
+
+def ending(fight: Fight, scene: Scene) -> Inline:
+    say = scene.speech.say
+    if fight.state in _STATES:
+        return say(_STATES[fight.state])
+    if fight.sides_left == 1:
+        return say("Victory for {names}.", names=names(fight.standing, scene))
+    return say("The fight was broken off, with no winner.") if fight.sides_left else say("Nobody is left standing.")
+
+
+def _fighter_line(fighter: Fighter, scene: Scene) -> Inline:
+    say, who = scene.speech.say, scene.game.name(fighter.id)
+    if fighter.hp is None:
+        line = say("{who}: damage {damage}", who=who, damage=fighter.taken)
+    else:
+        hp = (f"{fighter.start} → ", Strong(str(fighter.hp)))
+        line = say("{who}: damage {damage}, hit points {hp}", who=who, damage=fighter.taken, hp=hp)
+    if fighter.left:
+        return line, " · ", say("gave up") if fighter.left == "yielded" else say("taken out by a master")
+    return line
+
+
+# Points to check
+
+
+def points_to_check(report: Report, scene: Scene) -> list[Inline]:
+    """Those of the rules, and the posts that were edited or deleted after their rolls."""
+    points: list[Inline] = []
+    for post, exchanges in report.posts.items():
+        facts = scene.game.post(post)
+        if facts.deleted or facts.edited:
+            link = _linked(post, post, scene)
+            if facts.deleted:
+                point = scene.speech.say("Post {post} was deleted", post=link)
+            else:
+                point = scene.speech.say("Post {post} was edited", post=link)
+            points.append(_at(point, exchanges, scene))
+    return points + [_point(point, scene) for point in report.points]
+
+
+def _point(point: Point, scene: Scene) -> Inline:
+    what: Inline = edit_line(point.edit, scene) if point.edit else Strong(term(point.what or "", scene))
+    value = str(point.value) if point.code == "unanswered" else with_sign(point.value or 0)
+    if point.code == "typed" and point.what:
+        return _point(Point("claimed", point.who, point.what, point.value, point.exchanges), scene)
+    line = scene.speech.say(_POINTS[point.code], who=_name(point.who, scene), what=what, value=value)
+    return _at(line, point.exchanges, scene)
+
+
+def _at(point: Inline, exchanges: Sequence[int], scene: Scene) -> Inline:
+    if not exchanges:
+        return point
+    numbers = faces([str(number) for number in exchanges], scene)
+    return scene.speech.say_counted(
+        "{point} (exchange {numbers})", "{point} (exchanges {numbers})", len(exchanges), point=point, numbers=numbers
+    )
+
+
+def _points_blocks(points: list[Inline], scene: Scene) -> list[Block]:
+    speech = scene.speech
+    if not points:
+        return [Paragraph((speech.say("Points to check: none. Every bonus and weapon is on its sheet."),))]
+    if scene.detail == Detail.SHORT and (more := len(points) - _POINTS_WHEN_SHORT) > 0:
+        points = [*points[:_POINTS_WHEN_SHORT], speech.say_counted("{n} more point", "{n} more points", more)]
+    return [Paragraph((Strong(speech.say("Points to check")),)), Bullets(tuple(points))]
+
+
+# The course of the fight
+
+
+def _opening_blocks(report: Report, scene: Scene) -> list[Block]:
+    say, opening = scene.speech.say, report.opening
+    if not opening.sheets:
+        return []
+    sheets = [(scene.game.name(sheet.id), ": ", values_line(sheet.values, scene)) for sheet in opening.sheets]
+    blocks: list[Block] = [Paragraph((Strong(say("Sheets at the start")), *sheets))]
+    if opening.initiative:
+        title = (Strong(say("Initiative")), " · ", _roll_link(opening.roll, opening.post, scene))
+        blocks.append(Paragraph((title, *initiative_lines(opening.initiative, scene))))
+    return blocks
+
+
+def _course_blocks(report: Report, scene: Scene) -> list[Block]:
+    speech, entries = scene.speech, report.entries
+    blocks: list[Block] = []
+    if scene.detail == Detail.SHORT and (left_out := len(entries) - _ROWS_WHEN_SHORT) > 0:
+        note = speech.say_counted("{n} earlier row is left out here.", "{n} earlier rows are left out here.", left_out)
+        blocks, entries = [Paragraph((Emphasis(note),))], entries[left_out:]
+    if entries:
+        header = ("#", speech.say("Move"), speech.say("Answer"), speech.say("Result"))
+        rows = (_row(one, scene) if isinstance(one, Line) else ("", aside_line(one, scene), "", "") for one in entries)
+        blocks.append(Table(header, tuple(rows)))
+    return blocks
+
+
+def _row(line: Line, scene: Scene) -> tuple[Inline, ...]:
+    exchange, target = line.exchange, scene.game.name(line.exchange.target)
+    # In the table, bold is kept for the exchanges that did something.
+    result = (
+        exchange_result(exchange, scene)
+        if exchange.hits or exchange.mends or exchange.corrections
+        else scene.speech.say("No hit")
+    )
+    if line.hp is not None and (exchange.dealt or exchange.mends):
+        result = (result, " · ", scene.speech.say("{who}: {hp} hp", who=target, hp=line.hp))
+    if exchange.attack is None:
+        roll = next(iter(exchange.rolls), None)
+        move = (_name(exchange.actor, scene), " · ", _roll_link(roll, exchange.post, scene))
+        return str(exchange.number), move, target, result
+    attacker = scene.speech.say("The mob") if exchange.actor is None else scene.game.name(exchange.actor)
+    move = _side(attacker, attack_working(exchange, scene), exchange.attack, _marks(exchange, "counter", scene), scene)
+    answer = _side(target, defence_working(exchange, scene), exchange.defence, _marks(exchange, "parry", scene), scene)
+    return str(exchange.number), move, answer, result
+
+
+def _marks(exchange: Exchange, mark: str, scene: Scene) -> Inline:
+    if mark not in exchange.marks:
+        return ""
+    return " (", scene.speech.say("counterattack") if mark == "counter" else scene.speech.say("parry"), ")"
+
+
+def _side(who: Inline, shown: Inline, throw: Throw | None, mark: Inline, scene: Scene) -> Inline:
+    link = (" · ", _roll_link(throw.roll, throw.post, scene)) if throw and throw.roll else ""
+    return who, mark, ": ", shown, link
+
+
+def aside_line(aside: Aside, scene: Scene) -> Inline:
+    event, roll = aside.event, aside.roll
+    if roll is None:
+        message = _EVENTS.get(event.kind) or REMARKS[f"act-{event.detail}" if event.kind == "act" else event.kind]
+        return _linked(Emphasis(sentence(message, {"who": event.who}, scene)), event.post, scene)
+    shown: list[Inline] = (
+        [Code(spelled(roll.command, scene))] if "target" not in roll.command else [Code(roll.command["do"])]
+    )
+    if roll.faces:
+        shown.append((" (", faces([str(face) for _, face in roll.faces], scene), ")"))
+    outcome = roll.outcome
+    numbers = [signed(outcome[name]) for name in ("total", "points") if name in outcome]
+    result = outcome.get("result") or {True: "success", False: "failure"}.get(
+        outcome.get("success", outcome.get("lucky"))
+    )
+    results: list[Inline] = [*map(Strong, numbers or map(signed, outcome.get("totals", [])[:12]))]
+    if result and result != "open":
+        results.append(result_word(result, scene))
+    if roll.void:
+        results = [Strong(scene.speech.say("Void"))]
+    elif roll.corrected:
+        results.append(Emphasis(scene.speech.say("corrected")))
+    link = _roll_link(event.roll, event.post, scene)
+    return _name(event.who, scene), ": ", *shown, " → " if results else "", joined(results), " · ", link
+
+
+def _name(who: str | None, scene: Scene) -> Inline:
+    return scene.speech.say("The master") if who is None else scene.game.name(who)
+
+
+def _roll_link(roll: int | None, post: str | None, scene: Scene) -> Inline:
+    say = scene.speech.say
+    return _linked(say("roll {number}", number=roll) if roll else say("post {post}", post=post or ""), post, scene)
+
+
+def _linked(content: Inline, post: str | None, scene: Scene) -> Inline:
+    url = scene.game.post(post).url if post else None
+    return Link(content, url) if url else content

@@ -1,0 +1,69 @@
+"""Sheets and a game's settings."""
+
+from collections.abc import Mapping
+
+from rules.outcomes import Settings, SheetShown
+from rules.records import Edit, SheetValue
+from service.wording.notation import signed
+from service.wording.scene import Scene
+from service.wording.working import key_name
+from webhooks.markup.document import Code, Inline, Strong, Struck, joined
+
+#: What players look for first. The other numbers follow by name, and traits last.
+_FIRST = ("a", "w", "e", "phy", "men", "soz", "nk", "fk", "dex", "level", "hp", "maxhp", "energy", "karma")
+
+
+def values_line(values: Mapping[str, SheetValue], scene: Scene) -> Inline:
+    if not values:
+        return scene.speech.say("no values")
+    keys = sorted(
+        values, key=lambda key: (_FIRST.index(key) if key in _FIRST else len(_FIRST), values[key] is True, key)
+    )
+    return joined([_entry(key, values[key]) for key in keys], " · ")
+
+
+def _entry(key: str, value: SheetValue) -> str:
+    return key_name(key) if value is True else f"{key_name(key)} {_value(value)}"
+
+
+def _value(value: SheetValue) -> str:
+    return signed(value) if isinstance(value, int) else value
+
+
+def edit_line(edit: Edit, scene: Scene) -> Inline:
+    if edit.new is None:
+        return scene.speech.say(
+            "removed: {entry}", entry=Struck(_entry(edit.key, True if edit.old is None else edit.old))
+        )
+    if edit.old is None:
+        return scene.speech.say("added: {entry}", entry=Strong(_entry(edit.key, edit.new)))
+    return _entry(edit.key, edit.old), " → ", Strong(key_name(edit.key) if edit.new is True else _value(edit.new))
+
+
+def sheet_title(shown: SheetShown, scene: Scene) -> Inline:
+    say, who = scene.speech.say, Strong(scene.game.name(shown.sheet.id))
+    if shown.created:
+        return say("New NPC: {who}", who=who) if shown.sheet.npc else say("New character: {who}", who=who)
+    return say("Sheet of the NPC {who}", who=who) if shown.sheet.npc else say("Sheet of {who}", who=who)
+
+
+def sheet_lines(shown: SheetShown, scene: Scene) -> list[Inline]:
+    say, sheet = scene.speech.say, shown.sheet
+    lines = [values_line(shown.values, scene)]
+    if shown.edits:
+        lines.append(say("Changed: {edits}", edits=joined([edit_line(edit, scene) for edit in shown.edits], "; ")))
+    if sheet.retired:
+        lines.append(say("This character is retired."))
+    if sheet.fight:
+        lines.append(say("Damage from fight {fight} comes off this sheet only with the verdict.", fight=sheet.fight))
+    return lines
+
+
+def settings_lines(settings: Settings, scene: Scene) -> list[Inline]:
+    say = scene.speech.say
+    system: Inline = say("plain dice only") if settings.system == "plain" else settings.system
+    options = joined([Code(f"{name}={value}") for name, value in settings.options.items()], " ")
+    return [
+        say("System: {system} · language: {lang}", system=Strong(system), lang=settings.lang),
+        say("Options: {options}", options=options),
+    ]

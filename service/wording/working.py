@@ -1,0 +1,173 @@
+"""A system's roll with each die and each named bonus: `bow (16) + 1d20 (15) + stunt (6, claimed) = 37`."""
+
+from collections.abc import Sequence
+
+from rules.outcomes import Check, Luck, PoolCheck, Strain, UnderCheck
+from rules.records import Bonus, Throw
+from service.wording.notation import signed
+from service.wording.scene import Detail, Scene
+from service.wording.speech import N_
+from webhooks.markup.document import Inline, Strong, joined
+
+#: The rules' own names for bonuses and difficulties. Any other name is a sheet key, and stays as it was typed.
+_TERMS = {
+    "stunt": N_("stunt"),
+    "karma": N_("karma"),
+    "threat": N_("threat"),
+    "foes": N_("numbers"),
+    "mob": N_("mob"),
+    "armour-class": N_("armour class"),
+    "weapon": N_("weapon"),
+    "skilled": N_("skilled"),
+    "advantage": N_("advantage"),
+    "disadvantage": N_("disadvantage"),
+    "untrained": N_("untrained"),
+    "harder": N_("harder"),
+    "easier": N_("easier"),
+    "knowledge": N_("knowledge"),
+    "easy": N_("easy"),
+    "medium": N_("medium"),
+    "normal": N_("normal"),
+    "difficult": N_("difficult"),
+    "challenging": N_("challenging"),
+    "hard": N_("hard"),
+    "very-hard": N_("very hard"),
+    "extreme": N_("extreme"),
+    "near-impossible": N_("near impossible"),
+    "superhuman": N_("superhuman"),
+    "legendary": N_("legendary"),
+}
+_RESULTS = {
+    "success": N_("Success"),
+    "failure": N_("Failure"),
+    "fumble": N_("Fumble"),
+    "critical-success": N_("Critical success"),
+    "critical-failure": N_("Critical failure"),
+    "automatic": N_("Automatic success"),
+    "impossible": N_("Impossible"),
+}
+_SOURCES = {
+    "claimed": N_("{name} ({number}, claimed)"),
+    "absent": N_("{name} ({number}, not on the sheet)"),
+}
+_ATTRIBUTES = ("a", "w", "e", "phy", "men", "soz", "nk", "fk")
+_FACES_SHOWN = 30
+
+
+def key_name(key: str) -> str:
+    return key.upper() if key in _ATTRIBUTES else key
+
+
+def term(name: str, scene: Scene) -> Inline:
+    return scene.speech.say(_TERMS[name]) if name in _TERMS else key_name(name)
+
+
+def result_word(result: str, scene: Scene) -> Inline:
+    return Strong(scene.speech.say(_RESULTS[result]) if result in _RESULTS else result)
+
+
+def _bonus(bonus: Bonus, scene: Scene) -> tuple[bool, Inline]:
+    if bonus.name is None:
+        return bonus.value < 0, str(abs(bonus.value))
+    name, number = term(bonus.name, scene), abs(bonus.value)
+    if bonus.source in _SOURCES:
+        return bonus.value < 0, scene.speech.say(_SOURCES[bonus.source], name=name, number=number)
+    return bonus.value < 0, (name, f" ({number})")
+
+
+def _equation(parts: Sequence[tuple[bool, Inline]], total: Inline, scene: Scene) -> Inline:
+    """Each part comes with whether it is subtracted."""
+    if scene.detail == Detail.BARE or not parts or (len(parts) == 1 and isinstance(parts[0][1], str)):
+        return total
+    (negative, first), *rest = parts
+    return "−" if negative else "", first, *((" − " if minus else " + ", part) for minus, part in rest), " = ", total
+
+
+def faces(shown: Sequence[Inline], scene: Scene) -> Inline:
+    most = len(shown) if scene.detail == Detail.WHOLE else _FACES_SHOWN if scene.detail == Detail.USUAL else 6
+    listed = joined(list(shown[:most]))
+    if len(shown) <= most:
+        return listed
+    return scene.speech.say_counted("{list} and {n} more", "{list} and {n} more", len(shown) - most, list=listed)
+
+
+def throw_working(throw: Throw, scene: Scene) -> Inline:
+    parts = [_bonus(bonus, scene) for bonus in throw.bonuses if bonus.source == "base"]
+    if len(throw.dice) > 3:  # A long chain of rolling on.
+        rolled = faces([str(face) for _, face, _ in throw.dice], scene)
+        parts.append((False, (f"{len(throw.dice)}d{throw.dice[0][0]} (", rolled, ")")))
+    else:
+        for sides, face, worth in throw.dice:
+            parts.append((worth < 0, (f"1d{sides} (", str(face) if abs(worth) == face else f"{face} → {worth}", ")")))
+    parts += [_bonus(bonus, scene) for bonus in throw.bonuses if bonus.source != "base"]
+    return _equation(parts, Strong(signed(throw.total)), scene)
+
+
+def _sum_of(parts: Sequence[Bonus], scene: Scene) -> Inline:
+    if len(parts) == 1 and parts[0].name and parts[0].value >= 0:
+        return _bonus(parts[0], scene)[1]
+    return _equation([_bonus(part, scene) for part in parts], signed(sum(part.value for part in parts)), scene)
+
+
+def check_lines(check: Check, scene: Scene) -> list[Inline]:
+    say, working = scene.speech.say, throw_working(check.throw, scene)
+    if check.die and check.die != f"d{check.throw.dice[0][0]}":
+        working = (key_name(check.die), ": ", working)
+    if check.target is None:
+        return [working if check.result == "open" else (working, " → ", result_word(check.result, scene))]
+    target: Inline = (term(check.level, scene), f" ({check.target})") if check.level else signed(check.target)
+    margin = check.throw.total - check.target
+    result = result_word(check.result, scene)
+    line = say("Against {target} → {result} (margin {margin})", target=target, result=result, margin=with_sign(margin))
+    return [working, line]
+
+
+def with_sign(number: int) -> str:
+    return f"+{number}" if number > 0 else signed(number)
+
+
+def under_lines(check: UnderCheck, scene: Scene) -> list[Inline]:
+    say, die = scene.speech.say, (f"1d{check.sides} (", Strong(str(check.face)), ")")
+    return [
+        say("{roll} against {target}", roll=die, target=_sum_of(check.skill, scene)),
+        say("{result} (margin {margin})", result=result_word(check.result, scene), margin=with_sign(check.margin)),
+    ]
+
+
+def pool_lines(check: PoolCheck, scene: Scene) -> list[Inline]:
+    speech, result = scene.speech, result_word(check.result, scene)
+    lines = [speech.say("Target: {target}", target=_sum_of(check.parts, scene))]
+    if check.faces:
+        shown = [Strong(str(face)) if face <= check.target else str(face) for face in check.faces]
+        rolled = (f"{len(shown)}d{check.sides} (", faces(shown, scene), ")")
+        lines.append(speech.say("{roll} against {target} or less", roll=rolled, target=check.target))
+    elif check.result == "impossible":
+        return [
+            *lines,
+            speech.say("{result}: no die can show so little. The master may grant a long shot.", result=result),
+        ]
+    else:
+        lines.append(speech.say("No die can miss, so none is rolled."))
+    count = speech.say_counted("{n} success", "{n} successes", check.successes)
+    if check.need > 1:
+        count = speech.say("{successes} ({need} needed)", successes=count, need=check.need)
+    return [*lines, (count, " → ", result)]
+
+
+def luck_lines(luck: Luck, scene: Scene) -> list[Inline]:
+    say, die = scene.speech.say, ("1d100 (", Strong(str(luck.reading) if luck.inclusive else f"{luck.reading:02}"), ")")
+    if luck.inclusive:
+        working = say("{roll} against {target} or less", roll=die, target=luck.percent)
+    else:
+        working = say("{roll}, read from 00 to 99, must be below {percent}", roll=die, percent=luck.percent)
+    return [working, Strong(say("It happens.") if luck.lucky else say("It does not happen."))]
+
+
+def strain_lines(strain: Strain, scene: Scene) -> list[Inline]:
+    speech = scene.speech
+    rolled: Inline = (f"{len(strain.faces)}d12 (", faces([str(face) for face in strain.faces], scene), ")")
+    if strain.shift:
+        rolled = speech.say("{roll}, each {shift}", roll=rolled, shift=with_sign(strain.shift))
+    costs = faces([("0", "½", "1")[halves] for halves in strain.halves], scene)
+    points = Strong(speech.say_counted("{n} point of energy", "{n} points of energy", strain.points))
+    return [rolled, speech.say("They cost {costs} → {points}", costs=costs, points=points)]
