@@ -23,7 +23,7 @@ def allow_indexing() -> None:
 
 def add_headers(response: Response) -> Response:
     """A header that the view has set stays."""
-    if request.blueprint == "hooks" or request.endpoint == "healthz":
+    if request.blueprint in ("hooks", "health"):
         return response
     if request.endpoint == "static" and "v" in request.args and response.status_code == 200:
         response.headers["Cache-Control"] = "public, max-age=31536000, immutable"
