@@ -5,6 +5,7 @@ from rules.commands.plain import ROLL
 from rules.fights.standing import standing
 from rules.grammar.arguments import Custom
 from rules.grammar.reader import Reader
+from rules.odds.command import ODDS
 from rules.outcomes import Help, HelpEntry, Status
 from rules.records import Command
 from rules.refusal import Refusal
@@ -62,6 +63,7 @@ _SHARED = (
     *health.VERBS,
     *verdicts.VERBS,
     *pending.VERBS,
+    ODDS,
     SECRET,
     *rulings.VERBS,
     *game.VERBS,

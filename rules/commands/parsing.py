@@ -11,6 +11,7 @@ from rules.commands.plain import ROLL, read_plain
 from rules.contract import Directory, Reading
 from rules.grammar.arguments import read_arguments
 from rules.grammar.reader import Reader
+from rules.odds.command import ODDS, arguments_of
 from rules.refusal import Refusal
 from rules.system import Verb
 from rules.systems import SYSTEMS, vocabulary
@@ -20,7 +21,7 @@ from rules.vocabulary import fold
 _FIRST_WORD = re.compile(r"\s*([^\W\d](?:\w|[\u0300-\u036f])*)[.!:,]*")
 
 
-def parse(typed: str, table: Table, directory: Directory) -> Reading:
+def parse(typed: str, table: Table, directory: Directory, for_odds: bool = False) -> Reading:
     limit = table.context.limits.command_length
     if len(typed) > limit:
         raise Refusal("too-long", "help", limit=limit)
@@ -30,7 +31,13 @@ def parse(typed: str, table: Table, directory: Directory) -> Reading:
     if found is None or verb is None:
         return read_plain(typed, table, directory, polish)
     if verb is ROLL:
-        return _behind(typed, found.end(), table, directory)
+        return _behind(typed, found.end(), table, directory, for_odds)
+    takes = arguments_of(table.rules.system, verb) if for_odds else verb.takes
+    if verb is ODDS:
+        if not typed[found.end() :].strip():
+            raise Refusal("odds_of_what", verb.example)
+        inner = _behind(typed, found.end(), table, directory, for_odds=True)
+        return Reading({"do": verb.name, "of": inner.command}, label=inner.label)
     if verb.masters_only:
         table.require_master(Refusal("masters-only", "help", typed=verb.name))
     if verb is SECRET:
@@ -42,7 +49,7 @@ def parse(typed: str, table: Table, directory: Directory) -> Reading:
     reader = Reader(typed, found.end(), verb, table, directory, vocabulary(), polish)
     if verb is ASK:
         return _read_ask(reader)
-    read_arguments(reader, verb.takes)
+    read_arguments(reader, takes)
     return Reading(reader.args, reader.texts, reader.label)
 
 
@@ -73,10 +80,10 @@ def _on_own_sheet(key: str, table: Table) -> bool:
     return any(sheet.get(key) is not None for sheet in own)
 
 
-def _behind(typed: str, start: int, table: Table, directory: Directory) -> Reading:
-    """Reads the command behind `secret` or `ask`. A spelling without them would do something else."""
+def _behind(typed: str, start: int, table: Table, directory: Directory, for_odds: bool = False) -> Reading:
+    """Reads the command behind `secret`, `ask` or `odds`. A spelling without them would do something else."""
     try:
-        return parse(typed[start:].strip(), table, directory)
+        return parse(typed[start:].strip(), table, directory, for_odds)
     except Refusal as refusal:
         before = typed[:start].strip()
         spellings = [one if one.startswith(("help", "game ")) else f"{before} {one}" for one in refusal.spellings]

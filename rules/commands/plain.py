@@ -27,7 +27,7 @@ def read_plain(typed: str, table: Table, directory: Directory, polish: bool) -> 
     return Reading({"do": "roll", "dice": formula.spelling, **named}, label=label)
 
 
-def roll(table: Table, args: Command) -> PlainRoll:
+def plan_of(table: Table, args: Command) -> notation.Plan:
     def look_up(key: str) -> int | str | None:
         value = table.value(key)
         if value is None and table.actor.values:
@@ -37,7 +37,11 @@ def roll(table: Table, args: Command) -> PlainRoll:
         return value
 
     limits = table.context.limits
-    plan = notation.prepare(notation.restore(args["dice"], limits), limits, look_up)
+    return notation.prepare(notation.restore(args["dice"], limits), limits, look_up)
+
+
+def roll(table: Table, args: Command) -> PlainRoll:
+    plan = plan_of(table, args)
     table.choose_loosely()
     table.ask_for(plan.dice_asked)
     if plan.dice_asked or plan.formula.comparison:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from rules.odds.outcome import Odds
+from rules.refusal import Refusal
 
 BUDGET = 1_000_000
 #: A post's limit on dice also limits its odds: its 10,000 dice are worth two and a half seconds.
@@ -26,6 +27,10 @@ class Question:
     @property
     def dice_asked(self) -> int:
         return ceil(self.cost / _COST_OF_A_DIE)
+
+
+def too_large() -> Refusal:
+    return Refusal("odds_too_large", "odds 10d6 vs 35")
 
 
 def cost_of_values(size: int) -> float:

@@ -9,13 +9,12 @@ from math import inf
 
 from rules.notation.plan import Plan, combine
 from rules.notation.syntax import Brackets, Chain, Key, Node, Pool
-from rules.odds.cost import BUDGET, MOST_BITS, Question, cost_of_pairs, cost_of_values
+from rules.odds.cost import BUDGET, MOST_BITS, Question, cost_of_pairs, cost_of_values, too_large
 from rules.odds.explosions import DEEPEST, depth_for_all_but, doubt_from, exact_depth
 from rules.odds.means import mean_of_pool
 from rules.odds.outcome import Odds, chart_of
 from rules.odds.pools import spread_of_pool
 from rules.odds.spread import Spread, chained, constant, floored
-from rules.refusal import Refusal
 
 #: How rare the chains are that a chart leaves out, and those that a figure which is not exact leaves out.
 _UNSEEN = Fraction(1, 10**4)
@@ -27,7 +26,7 @@ def ask(plan: Plan) -> Question:
     for question in _questions(plan):
         if question.cost <= BUDGET:
             return question
-    raise Refusal("odds_too_large", "odds 10d6 vs 35")
+    raise too_large()
 
 
 class Terms:

@@ -29,11 +29,15 @@ def result_of(face: int, skill: int, equal_succeeds: bool) -> str:
 
 
 def opposed(table: Table, args: Command) -> tuple[UnderCheck, tuple[int, ...]]:
-    """The higher margin wins, also when both fail. Ruling: any success beats any failure first."""
     rolled = check(table, args)
+    return rolled, rank_of(table, rolled.result, rolled.margin)
+
+
+def rank_of(table: Table, result: str, margin: int) -> tuple[int, ...]:
+    """The higher margin wins, also when both fail. Ruling: any success beats any failure first."""
     if table.rules.option("criticals") == "first":
-        return rolled, (WORST_TO_BEST.index(rolled.result), rolled.margin)
-    return rolled, (WORST_TO_BEST.index(rolled.result.removeprefix("critical-")), rolled.margin)
+        return WORST_TO_BEST.index(result), margin
+    return WORST_TO_BEST.index(result.removeprefix("critical-")), margin
 
 
 def luck(table: Table, args: Command) -> Luck:

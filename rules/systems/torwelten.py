@@ -166,10 +166,14 @@ def halves(total: int) -> int:
     return 2 if total <= 6 else 1 if total <= 10 else 0
 
 
+def strain_dice(table: Table, args: Command) -> tuple[int, int]:
+    typed = dict(zip("SD", args["strain"], strict=True))
+    return table.amount(typed, "S", least=1), table.amount(typed, "D", least=-7, most=7)
+
+
 def strain(table: Table, args: Command) -> Strain:
     """Each d12 plus the shift: 2 or less also brings a further die. Ruling: the sum is rounded down."""
-    typed = dict(zip("SD", args["strain"], strict=True))
-    count, shift = table.amount(typed, "S", least=1), table.amount(typed, "D", least=-7, most=7)
+    count, shift = strain_dice(table, args)
     sheet, limits = table.actor, table.context.limits
     energy = sheet.number("energy")
     if energy is not None:

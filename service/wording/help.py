@@ -31,6 +31,7 @@ SUMMARIES = {
     "go": N_("Rolls the check that a master asked of you. You can add only claims and karma."),
     "force": N_("Rolls a silent player’s plain answer, or passes their turn. An opponent has to wait some days first."),
     "cancel": N_("Ends what is pending, or the fight, without effect. A challenger can take back an invitation."),
+    "odds": N_("Works out the chance or the average of a roll, check, contest, attack or defence. It draws no dice."),
     "secret": N_("Rolls a check or plain dice under seal, until a master reveals it."),
     "correct": N_("Changes an exchange of a fight, or reads a roll again. The dice stand."),
     "void": N_("Strikes a roll from play. It stays in the log."),

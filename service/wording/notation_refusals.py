@@ -1,4 +1,4 @@
-"""Why a piece of dice notation was refused."""
+"""Why a piece of dice notation, or a question about its odds, was refused."""
 
 from rules.refusal import Refusal
 from service.wording.scene import Scene
@@ -38,6 +38,11 @@ _CAUSES = {
     "dice_too_many_repeats": N_("That is too many repeats. The limit for one command is {limit}."),
     "dice_too_many_faces": N_("That die has too many faces. The limit is {limit}."),
     "dice_number_too_large": N_("A number in this roll is too large, or could become so. The limit is {limit}."),
+    "odds_too_large": N_("Those odds would take too long to work out. Try fewer or smaller dice."),
+    "odds_too_many": N_("This post has asked for as many odds and dice as one post can. Please ask in a new one."),
+    "odds_unknown": N_("There are no odds for {typed}. Ask about dice, a check, a contest, an attack or a defence."),
+    "odds_of_what": N_("Say which roll you want the odds of."),
+    "odds_no_opponent": N_("Name the opponent, since you have no foe in a fight."),
 }
 _LONGEST_QUOTE = 40
 

@@ -3,10 +3,12 @@
 from rules import outcomes, views
 from rules.contract import Context, Outcome, State
 from rules.fights.report import Report
+from rules.odds.forecast import Forecast
 from rules.outcomes import Played
 from service.wording import fights, working
 from service.wording.help import help_blocks, status_lines
 from service.wording.notation import in_words, roll_lines, signed
+from service.wording.odds import odds_lines, odds_title
 from service.wording.remarks import remark_line
 from service.wording.report import report_blocks
 from service.wording.scene import Detail, Scene
@@ -74,6 +76,8 @@ def _title(played: Played, scene: Scene) -> "Inline | None":
     match played.outcome:
         case outcomes.PlainRoll(rolled):
             return in_words(rolled.plan, scene)
+        case Forecast() as forecast:
+            return odds_title(forecast, scene)
         case outcomes.SheetShown() as shown:
             return sheet_title(shown, scene)
         case outcomes.Contest(opponent=opponent):
@@ -113,6 +117,8 @@ def _lines(outcome: Outcome, scene: Scene) -> list[Inline]:
     match outcome:
         case outcomes.PlainRoll():
             return list(roll_lines(outcome.rolled, scene))
+        case Forecast():
+            return odds_lines(outcome, scene)
         case outcomes.Remark():
             return [remark_line(outcome, scene)]
         case outcomes.Check():

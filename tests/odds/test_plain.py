@@ -13,8 +13,8 @@ from rules.notation import parse_command, prepare, roll
 from rules.odds.explosions import exact_depth
 from rules.odds.outcome import MOST_BARS
 from rules.odds.plain import Terms, ask
+from rules.odds.rehearsal import every_way
 from rules.refusal import Refusal
-from tests.support.enumeration import every_way
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
