@@ -28,6 +28,8 @@ class Installation:
         self.url = f"http://127.0.0.1:{self.port}"
         #: Add DATABASE_URL or REDIS_URL here before starting anything.
         self.env = clean_environment() | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "PORT": str(self.port)}
+        # Compiling every library anew would make each process take several times as long to start.
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         self._output = folder / "output.txt"
         self._processes = []
         folder.mkdir(parents=True, exist_ok=True)
