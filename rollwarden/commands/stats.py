@@ -1,4 +1,5 @@
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -23,10 +24,16 @@ _BAR = 40
 _WORDS = {Judgement.TOO_FEW: "too few to tell", Judgement.ORDINARY: "ordinary luck", Judgement.UNUSUAL: "UNUSUAL"}
 
 
+def _die_size(text: str) -> int:
+    if match := re.fullmatch("[dwk]?([0-9]{1,7})", text.strip().lower()):
+        return int(match[1])
+    raise ValueError("write the die as 20 or d20.")
+
+
 @click.command("stats")
 @forum_option
 @click.option("--player", metavar="NAME", help="Only this player's dice, by forum name or user id.")
-@click.option("--die", metavar="FACES", type=lambda text: int(text.lstrip("dD")), help="Only this die, as 20 or d20.")
+@click.option("--die", metavar="FACES", type=_die_size, help="Only this die, as 20 or d20.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for every row.")
 @stored_data
 def command(
