@@ -10,6 +10,8 @@ from service.log.records import Version
 #: A commit is shared by the waiting posts of this many games, and by this many posts at most.
 GAMES_AT_ONCE = 32
 POSTS_AT_ONCE = 64
+#: How long after a start the posts wait at most for the first pass of catch-up.
+CATCH_UP_SECONDS = 60
 
 # A post is held while one declared no later than itself still lacks its beacon.
 _HELD = """EXISTS (
@@ -21,6 +23,10 @@ _GAMES = text(f"""
     SELECT game FROM inbox WHERE forum = :forum AND {_DUE}
     AND NOT EXISTS (SELECT 1 FROM leases WHERE name = 'game:' || inbox.game AND until > :now)
     GROUP BY game ORDER BY MIN(id) LIMIT {GAMES_AT_ONCE}
+""")
+_CATCHING_UP = text("""
+    SELECT 1 FROM contacts WHERE forum = :forum AND started_at > :recently
+    AND (COALESCE(caught_up_at, 0) < started_at OR EXISTS (SELECT 1 FROM lookups WHERE forum = :forum))
 """)
 _POSTS = text(f"""
     SELECT inbox.id, inbox.game, inbox.post, inbox.kind, inbox.at, inbox.content, inbox.received, inbox.declaration,
@@ -66,6 +72,12 @@ class Waiting:
 
 def lease_name(game: str) -> str:
     return f"game:{game}"
+
+
+def is_catching_up(connection: Connection, forum: str) -> bool:
+    """After a start, a fresh post must not overtake the moves of its fight that were missed meanwhile."""
+    recently = clock.after(-CATCH_UP_SECONDS)
+    return connection.execute(_CATCHING_UP, {"forum": forum, "recently": recently}).first() is not None
 
 
 def due_games(connection: Connection, forum: str) -> list[str]:

@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 from service.adjudication.judge import Judge
 from service.adjudication.judgement import Judgement
 from service.adjudication.recording import record
-from service.adjudication.waiting import Waiting, due_games, lease_name, waiting_posts
+from service.adjudication.waiting import Waiting, due_games, is_catching_up, lease_name, waiting_posts
 from service.problems import DatabaseUnavailable, Problem
 from service.running import ConnectedForum, Service
 from service.storage.leases import Holder
@@ -25,11 +25,13 @@ SHARING_SECONDS = 0.1
 def adjudicate(service: Service, forum: ConnectedForum) -> None:
     while not service.stopping.is_set():
         with service.database.read() as connection:
+            if forum.adapter.poll_interval and is_catching_up(connection, forum.name):
+                return
             due = due_games(connection, forum.name)
         if not due:
             return
         with service.leases.holder() as holder:
-            with service.database.write() as connection:
+            with service.database.write(durable=False) as connection:
                 # Sorted, so that two workers never wait for each other's rows.
                 taken = [game for game in sorted(due) if holder.take(connection, lease_name(game))]
             try:

@@ -60,7 +60,7 @@ def load_config(data: Path | None = None, file: Path | None = None, own_url: str
     named = config_file(file)
     settings = read_toml(named) if named != DEFAULT_FILE or file or named.exists() else {}
     try:
-        top = load(_File(), _from_environment(settings, ""))
+        top = load(_File(), from_environment(settings, ""))
         forums = {name: read_forum(name, table) for name, table in top["forums"].items()}
     except Problem as problem:
         raise Problem(f"{named}: {problem}") from problem
@@ -157,9 +157,9 @@ def _only(values: Mapping[str, int], kind: type) -> dict[str, int]:
     return {limit.name: values[limit.name] for limit in dataclass_fields(kind) if limit.name in values}
 
 
-def _from_environment(value: Any, where: str) -> Any:
+def from_environment(value: Any, where: str) -> Any:
     if isinstance(value, dict):
-        return {key: _from_environment(inner, f"{where}.{key}".lstrip(".")) for key, inner in value.items()}
+        return {key: from_environment(inner, f"{where}.{key}".lstrip(".")) for key, inner in value.items()}
     if isinstance(value, str) and value.startswith("env:"):
         variable = value.removeprefix("env:").strip()
         if not os.environ.get(variable):

@@ -1,6 +1,9 @@
 """Sends a forum's due replies. One commit records each reply's fate and claims the next."""
 
 import logging
+from functools import partial
+
+from sqlalchemy import Connection
 
 from service import clock
 from service.delivery.outbox import Claim, claim_next, next_due_at, settle
@@ -29,20 +32,23 @@ def deliver(service: Service, forum: ConnectedForum) -> None:
 
 
 def _send_while_due(service: Service, forum: ConnectedForum, holder: Holder, lanes: list[str]) -> None:
-    with service.database.write() as connection:
-        if not any(holder.take(connection, lane) for lane in lanes):
-            return
-        claim = claim_next(connection, forum, holder.id)
+    def go_on(connection: Connection) -> Claim | None:
+        claim = None if service.stopping.is_set() else claim_next(connection, forum, holder.id)
         if claim is None:
             holder.release(connection)
+        return claim
+
+    def begin(connection: Connection) -> Claim | None:
+        return go_on(connection) if any(holder.take(connection, lane) for lane in lanes) else None
+
+    def finish(claim: Claim, outcome: Sent | ForumError, connection: Connection) -> Claim | None:
+        holder.check(connection)
+        settle(connection, forum, claim, outcome)
+        return go_on(connection)
+
+    claim = service.database.share(begin)
     while claim is not None:
-        outcome = _send(forum, claim)
-        with service.database.write() as connection:
-            holder.check(connection)
-            settle(connection, forum, claim, outcome)
-            claim = None if service.stopping.is_set() else claim_next(connection, forum, holder.id)
-            if claim is None:
-                holder.release(connection)
+        claim = service.database.share(partial(finish, claim, _send(forum, claim)))
 
 
 def _send(forum: ConnectedForum, claim: Claim) -> Sent | ForumError:

@@ -41,7 +41,8 @@ def catch_up(service: Service, forum: ConnectedForum) -> None:
                 wait = forum.adapter.poll_interval if asked is None else asked
                 with service.database.write() as connection:
                     holder.release(connection)
-                    connection.execute(progress.values(poll_after=clock.after(wait), poll_error=str(error)))
+                    failed = {"poll_after": clock.after(wait), "poll_error": str(error), "caught_up_at": clock.now()}
+                    connection.execute(progress.values(failed))
                 return
             arrivals = [Arrival.of(forum, event) for event in page.events]
             wait = forum.adapter.poll_interval if page.next_in is None else page.next_in
@@ -54,6 +55,7 @@ def catch_up(service: Service, forum: ConnectedForum) -> None:
                         poll_after=clock.after(wait),
                         polled_at=clock.now(),
                         poll_error=None,
+                        caught_up_at=clock.now() if page.next_in is None else contacts.c.caught_up_at,
                     )
                 )
         for job in jobs:

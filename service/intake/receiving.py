@@ -41,11 +41,15 @@ class Inbox:
         note_heard = clock.now() - self._heard.get(name, 0) > _HEARD_EVERY
         if not arrivals and not note_heard:
             return
+
+        def work(connection: Connection) -> set[Job]:
+            due = store(self._service, connection, forum, arrivals)
+            if note_heard:
+                connection.execute(update(contacts).where(contacts.c.forum == name).values(webhook_at=clock.now()))
+            return due
+
         try:
-            with self._service.database.write() as connection:
-                due = store(self._service, connection, forum, arrivals)
-                if note_heard:
-                    connection.execute(update(contacts).where(contacts.c.forum == name).values(webhook_at=clock.now()))
+            due = self._service.database.share(work)
         except DatabaseUnavailable as error:
             log.error("could not store", extra={"forum": name, "cause": str(error)})
             raise CouldNotStore from error

@@ -15,7 +15,10 @@ from service.problems import Problem
 from service.storage.database import Database
 from service.storage.tables import logs
 
-_CONTACT = text("INSERT INTO contacts (forum) VALUES (:forum) ON CONFLICT (forum) DO UPDATE SET poll_after = 0")
+_CONTACT = text(
+    "INSERT INTO contacts (forum, started_at) VALUES (:forum, :now) "
+    "ON CONFLICT (forum) DO UPDATE SET poll_after = 0, started_at = excluded.started_at"
+)
 
 
 def open_log(connection: Connection, data: Path, forum: str) -> ForumLog | None:
@@ -43,7 +46,7 @@ def prepare_log(database: Database, data: Path, forum: str, beacon: bool) -> For
     """Makes a new forum's keys and first entry, and logs a change of VRF key or beacon. Raises `Forked`."""
     with database.write() as connection:
         # This locks the forum's row, so processes that start together make one set of keys. It also makes catch-up due.
-        connection.execute(_CONTACT, {"forum": forum})
+        connection.execute(_CONTACT, {"forum": forum, "now": clock.now()})
         log = open_log(connection, data, forum)
         if log is None:
             store = KeyStore(data, forum)

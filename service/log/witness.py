@@ -54,19 +54,26 @@ class Witness:
             raise Problem(f"{self.file}: cannot be written: {error.strerror}") from error
 
     def newest(self) -> Sighting | None:
-        return max(self.sightings(_TAIL_BYTES), default=None)
+        lines = self._lines(_TAIL_BYTES)
+        return _sighting(*max(lines, key=lambda line: int(line[0]))) if lines else None
 
-    def sightings(self, last_bytes: int | None = None) -> list[Sighting]:
-        try:
-            with self.file.open("rb") as lines:
-                if last_bytes:
-                    lines.seek(max(0, lines.seek(0, os.SEEK_END) - last_bytes))
-                found = _LINE.findall(lines.read())
-        except FileNotFoundError:
-            return []
-        return [Sighting(int(size), bytes.fromhex(root.decode()), unquote(post)) for size, root, post in found]
+    def sightings(self) -> list[Sighting]:
+        return [_sighting(*line) for line in self._lines()]
 
     def retire(self, suffix: str) -> None:
         """Puts the file aside once its history has been abandoned."""
         if self.file.exists():
             self.file.replace(self.file.with_name(f"{self.file.name}.{suffix}"))
+
+    def _lines(self, last_bytes: int | None = None) -> list[tuple[bytes, bytes, bytes]]:
+        try:
+            with self.file.open("rb", buffering=0) as lines:
+                if last_bytes:
+                    lines.seek(max(0, lines.seek(0, os.SEEK_END) - last_bytes))
+                return _LINE.findall(lines.read())
+        except FileNotFoundError:
+            return []
+
+
+def _sighting(size: bytes, root: bytes, post_id: bytes) -> Sighting:
+    return Sighting(int(size), bytes.fromhex(root.decode()), unquote(post_id))

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from sqlalchemy import Connection, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, InternalError, OperationalError, TimeoutError
 
 from service.problems import DatabaseUnavailable, Problem
+from service.storage.sharing import Result, SharedCommits
 
 #: A writer waits this long for another before the webhook is answered with 503.
 LOCK_SECONDS = 8
@@ -38,6 +39,7 @@ class Database:
             self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         # SQLite's own wait for a lock sleeps and retries; threads queue faster here.
         self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._shared = SharedCommits(self.write)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -56,19 +58,34 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One durable transaction. Never talk to a forum inside it."""
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        """One transaction. Never talk to a forum inside it. A power cut may undo one that is not `durable`."""
         with _outages(), self._turn, self.engine.connect() as connection:
             if self.is_sqlite:
+                if connection.info.get("durable", True) != durable:
+                    connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                    connection.info["durable"] = durable
                 # A plain BEGIN fails at its first write, without waiting, if another writer came in between.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 # A frozen process must not keep its row locks for longer than a lease.
                 connection.exec_driver_sql(
                     f"SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+                    + ("" if durable else "; SET LOCAL synchronous_commit = off")
                 )
             yield connection
             connection.commit()
+
+    def share(self, work: Callable[[Connection], Result]) -> Result:
+        """Like `write`, but perhaps in another thread and in one commit with other work. It must not append to a log:
+        other work in that commit may sign a checkpoint.
+
+        PostgreSQL's writers do not take turns, and it shares their waits for the disk by itself.
+        """
+        if self.is_sqlite:
+            return self._shared(work)
+        with self.write() as connection:
+            return work(connection)
 
     def close(self) -> None:
         self.engine.dispose()

@@ -100,6 +100,15 @@ entries = Table(
     Index("entries_by_person", "person", "at"),
     _partial("rolls_by_game", "game", "roll", where="roll IS NOT NULL", unique=True),
     _partial("rulings_by_game", "game", "entry", where="rules_on IS NOT NULL"),
+    # One for each filter of the roll log (web/queries/rolls.py). The columns after `entry` serve a second filter.
+    _partial("roll_log_by_date", "forum", "logged", "entry", where="roll IS NOT NULL"),
+    _partial("roll_log_by_game", "game", "entry", where="roll IS NOT NULL"),
+    _partial("roll_log_by_person", "person", "entry", "game", where="roll IS NOT NULL"),
+    *(
+        _partial(f"roll_log_{flag}", "forum", "entry", "game", "person", where=flag)
+        for flag in ("edited", "deleted", "corrected", "void")
+    ),
+    _partial("roll_log_hidden", "game", "entry", where="secret OR visibility = 'whisper'"),
 )
 
 #: How often each face came up in public rolls, so that a histogram costs the same however long the log is.
@@ -123,6 +132,9 @@ contacts = Table(
     _count("look_up_after"),
     _count("poll_after"),
     Column("polled_at", BigInteger),
+    # When a process last started, and when a pass of catch-up last ended, well or not.
+    _count("started_at"),
+    Column("caught_up_at", BigInteger),
     Column("cursor", Text),
     # Why the latest look-up, poll or beacon request failed; cleared by the next that succeeds.
     Column("look_up_error", Text),
@@ -170,6 +182,8 @@ posts = Table(
     _flag("edited"),
     UniqueConstraint("forum", "post_id", name="posts_by_post_id"),
     Index("posts_by_thread", "forum", "thread_id", "id"),
+    Index("posts_by_person", "person", "game"),
+    _partial("local_posts_by_game", "game", "id", where="local"),
 )
 
 #: Posts that were answered on an abandoned branch of the log.
@@ -289,6 +303,9 @@ joins = Table(
     _required("game"),
 )
 
+#: True of the state of a thread in which a fight is open or an answer is awaited.
+BUSY_THREAD = """substr("key", 1, 7) = 'thread:' AND (value LIKE '%"fight":%' OR value LIKE '%"pending":%')"""
+
 #: Each game's state, as the rules wrote it.
 states = Table(
     "states",
@@ -296,6 +313,7 @@ states = Table(
     Column("game", Text, primary_key=True),
     Column("key", Text, primary_key=True),
     _required("value"),
+    _partial("busy_threads", "game", where=BUSY_THREAD),
 )
 
 #: The names, reasons and notes behind the ids in a game's state, each with the person who typed it.
@@ -331,4 +349,32 @@ fights = Table(
     _required("token"),
     UniqueConstraint("token", name="fights_by_token"),
     Index("fights_by_state", "forum", "state", "since"),
+)
+
+#: Who may open which pages. Of a link's token and a session's secret, only the SHA-256 is kept.
+access_links = Table(
+    "access_links",
+    metadata,
+    _serial(),
+    _required("forum"),
+    _required("user_id"),
+    # admin, master or player
+    _required("role"),
+    # It reads the API, and opens no page.
+    _flag("api_only"),
+    _required("token_hash"),
+    _required("issued_at", BigInteger),
+    Column("opened_at", BigInteger),
+    Column("revoked_at", BigInteger),
+    UniqueConstraint("token_hash", name="access_links_by_token"),
+)
+
+#: A browser has one secret, and a row for each link that it has opened.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("secret_hash", Text, primary_key=True),
+    Column("link", BigInteger, primary_key=True, autoincrement=False),
+    _required("opened_at", BigInteger),
+    Index("sessions_by_link", "link", "opened_at"),
 )
