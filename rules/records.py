@@ -88,6 +88,11 @@ class Sheet:
         limit = self.number("maxhp") if key == "hp" else None
         return self.full.get(key, 0) if limit is None else limit
 
+    def has_weapon(self, spelling: str) -> bool:
+        """Whether these dice are on the sheet, or are one of its keys."""
+        same = (spelling, spelling[1:] if spelling.startswith("1d") else spelling)
+        return self.get(spelling) is not None or any(value in same for value in self.values.values())
+
     def with_value(self, key: str, value: SheetValue) -> "Sheet":
         return replace(self, values={**self.values, key: value})
 

@@ -27,7 +27,7 @@ def make_room(table: Table) -> None:
 
 
 def wait(table: Table, kind: str, on: str, answers: tuple[str, ...], **details: Any) -> None:
-    one = Pending(kind, on, table.context.at, answers, table.rules.system.name, roll=table.number, **details)
+    one = Pending(kind, on, table.context.at, answers, table.rules.system.name, **details)
     table.change_thread(pending=(*table.pending, one))
     table.record["opened"] = True
 

@@ -136,5 +136,5 @@ VERBS = (
         (Custom("game", _read_game),),
         masters_only=True,
     ),
-    Verb("master @user", "help master", master, (Custom("person", _read_person, required=True),), masters_only=True),
+    Verb("master @user", "master @ana", master, (Custom("person", _read_person, required=True),), masters_only=True),
 )

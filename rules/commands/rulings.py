@@ -108,7 +108,7 @@ def correct(table: Table, args: Command) -> Outcome:
         again.record.update(shifts=(), writes=())
         return verb.play(again, new.command)
 
-    table.remark("corrected", roll=number, who=roll.actor)
+    table.remark("corrected" if roll.actor else "corrected-amount", roll=number, who=roll.actor)
     outcome = reread(table, number, new, Rules(SYSTEMS[roll.system or PLAIN.name], roll.options), play)
     table.remark("reason", reason=args["reason"])
     return outcome

@@ -156,7 +156,9 @@ def _changed(table: Table, old: Sheet, typed: list[list[Json]], created: bool = 
     if len(values) > MOST_KEYS:
         raise Refusal("too-many-keys", "help sheet", limit=MOST_KEYS)
     new = replace(old, values=values, edits=() if created else _recent(old.edits, edits, table.context.at))
-    full: dict[str, int] = {key: max(old.full.get(key, 0), new.number(key) or 0) for key in ("hp", "energy") if key in values}
+    full: dict[str, int] = {
+        key: max(old.full.get(key, 0), new.number(key) or 0) for key in ("hp", "energy") if key in values
+    }
     new = replace(new, full=full, rested=old.rested if "level" in old.values else table.store.game().clock)
     if (new.number("hp") or 0) > new.most("hp"):
         raise Refusal("above-maxhp", "help sheet", hp=new.number("hp"), most=new.most("hp"))
@@ -195,7 +197,6 @@ def use(table: Table, args: Command) -> Remark:
     if sheet.retired:
         table.store.put_sheet(_listed(table, sheet, retired=False))
     author = table.context.author
-    # One who is a master only in some threads must not be left with an NPC as their default in the others.
     if sheet.owner != author:
         raise Refusal("npc-of-another", who=sheet.id, hints=[f"1d20 as={{{sheet.id}}}"])
     table.store.put_person(author, replace(table.store.person(author), default=sheet.id))

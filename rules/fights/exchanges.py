@@ -11,7 +11,8 @@ from rules.table import Table
 
 
 def await_answer(table: Table, fight: Fight | None, draft: Exchange, *answers: str) -> Attack:
-    waiting.wait(table, "attack", draft.target, answers, by=draft.actor, fight=fight and fight.number, attack=draft)
+    roll, number = draft.attack and draft.attack.roll, fight and fight.number
+    waiting.wait(table, "attack", draft.target, answers, by=draft.actor, roll=roll, fight=number, attack=draft)
     if fight:
         course.moved(table, fight)
     return Attack(draft)
@@ -67,7 +68,7 @@ def keep(table: Table, fight: int, exchange: Exchange) -> None:
     place = table.record["exchange"] = (fight, exchange.number)
     earlier = exchange.attack and exchange.attack.roll
     if earlier and earlier != table.number and exchange.actor:
-        table.store.put_roll(earlier, replace(table.store.roll(earlier), exchange=place))
+        table.store.put_roll(earlier, replace(table.store.roll(earlier), exchange=place, fight=fight or None))
 
 
 def amend(table: Table, fight: Fight, exchange: Exchange, side: str | None = None) -> Clash:

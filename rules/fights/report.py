@@ -10,8 +10,11 @@ from rules.store import Store
 #: A sheet that was changed so shortly before the invitation is a point to check.
 JUST_BEFORE = 24 * HOUR
 
-_DOUBTFUL_SOURCES = ("absent", "generic", "typed", "claimed")
-_DOUBTFUL_MARKS = ("typed-weapon", "typed-damage", "house-weapon", "capped", "cut", "forced", "by-fighting-master")
+#: The bonus sources and exchange marks that are points to check, gravest first.
+_DOUBTS = (
+    *("by-fighting-master", "absent", "typed-weapon", "typed-damage", "typed", "typed-value", "generic", "claimed"),
+    *("house-weapon", "capped", "cut", "forced"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,24 +104,25 @@ def _exchange_points(exchanges: list[Exchange]) -> list[Point]:
         if not exchange.void:
             for doubt in _doubts(exchange):
                 found.setdefault(doubt, {})[exchange.number] = None
-    gravity = (*_DOUBTFUL_SOURCES[:1], *_DOUBTFUL_MARKS[:2], *_DOUBTFUL_SOURCES[1:], *_DOUBTFUL_MARKS[2:])
     points = [Point(*doubt, tuple(numbers)) for doubt, numbers in found.items()]
-    return sorted(points, key=lambda point: gravity.index(point.code))
+    return sorted(points, key=lambda point: _DOUBTS.index(point.code))
 
 
 def _doubts(exchange: Exchange) -> Iterator[tuple[str, str | None, str | None, int | None]]:
     for who, throw in ((exchange.actor, exchange.attack), (exchange.target, exchange.defence)):
         for bonus in throw.bonuses if throw else ():
-            if bonus.source in _DOUBTFUL_SOURCES and bonus.value:
+            if bonus.source in _DOUBTS and bonus.value:
                 yield bonus.source, who, bonus.name, bonus.value
+            elif bonus.source == "base" and bonus.name is None:
+                yield "typed-value", who, None, bonus.value
     for mark in exchange.marks:
         if mark in ("typed-weapon", "house-weapon") and exchange.weapon:
             yield mark, exchange.actor, exchange.weapon.dice, None
         elif mark == "typed-damage":
             yield mark, exchange.actor, None, exchange.terms["extra"]
-        elif mark == "capped":
-            yield mark, exchange.actor, None, exchange.terms["cap"]
-        elif mark in _DOUBTFUL_MARKS:
+        elif mark in ("capped", "cut"):
+            yield mark, exchange.actor, None, None
+        elif mark in _DOUBTS:
             yield mark, exchange.target, None, None
 
 

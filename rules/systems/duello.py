@@ -10,7 +10,7 @@ from rules.outcomes import Attack, Clash
 from rules.records import Bonus, Command, Exchange, Sheet, SheetValue, Throw, as_number
 from rules.refusal import Refusal
 from rules.system import HouseRule, InitiativeRule, System, Turns, Verb
-from rules.table import Table
+from rules.table import LARGEST, Table
 from rules.vocabulary import fold
 
 #: What a bonus or penalty is worth when no number is given for it.
@@ -55,16 +55,11 @@ def armed(table: Table, args: Command, target: str) -> Exchange:
     if dice is None or dice is True:
         # Ruling: the text's table for bare hands is missing, so the default is ours.
         dice, draft = table.rules.option("unarmed"), draft.marked("house-weapon")
-    if "weapon" in args and not on_sheet(table, args["weapon"]):
+    if "weapon" in args and not table.actor.has_weapon(args["weapon"]):
         draft = draft.marked("typed-weapon")
-    if extra := table.amount(args, "damage", least=-1000, most=1000):
+    if extra := table.amount(args, "damage", least=-LARGEST):
         draft = replace(draft, terms={**draft.terms, "extra": extra}).marked("typed-damage")
     return replace(draft, weapon=table.weapon(str(dice)))
-
-
-def on_sheet(table: Table, weapon: str) -> bool:
-    dice = [value for value in table.actor.values.values() if isinstance(value, str)]
-    return isinstance(table.actor.get(weapon), str) or weapon in dice or weapon.removeprefix("1") in dice
 
 
 def attack(table: Table, args: Command) -> Attack:

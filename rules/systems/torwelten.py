@@ -57,7 +57,7 @@ def check(table: Table, args: Command) -> PoolCheck:
     if count > max(1, rank) and not table.grants("bonus"):
         table.remark("help-claimed", count=count - max(1, rank))
     if rank == 0 and LEVELS[level] >= LEVELS["challenging"]:
-        table.remark("untrained-and-hard")
+        table.remark("untrained-and-hard", {"untrained": True})
     if task:
         work_on(table, args["task"], task, pool.successes)
     return pool

@@ -30,7 +30,7 @@ _TITLES = {
     "help": N_("Help"),
 }
 #: These introduce a result. All other remarks follow it.
-_LEADING = ("corrected", "karma-boost", "karma-avert", "forced", "declined", "removed")
+_LEADING = ("corrected", "corrected-amount", "karma-boost", "karma-avert", "forced", "declined", "removed")
 
 
 def describe(

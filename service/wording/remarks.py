@@ -30,6 +30,7 @@ REMARKS = {
     # Rulings
     "reason": N_("Reason: {reason}"),
     "corrected": N_("Roll {roll} by {who} is read again, on the same dice."),
+    "corrected-amount": N_("Roll {roll} is read again, on the same dice."),
     "voided": N_("Roll {roll} is struck from play. It stays in the log."),
     "revealed": N_("Secret roll {roll} is revealed."),
     "revealed-void": N_("Secret roll {roll} is revealed. It has been struck from play."),

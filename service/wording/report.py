@@ -33,6 +33,7 @@ _POINTS = {
     "absent": N_("{who}: {what} {value} is not on the sheet"),
     "generic": N_("{who}: {what} has no number on the sheet, so it counted {value}"),
     "typed": N_("{who}: {value} was typed as a bare number"),
+    "typed-value": N_("{who}: the value {value} was typed, not taken from the sheet"),
     "claimed": N_("{who}: {what} {value} was claimed"),
     "typed-weapon": N_("{who}: the weapon {what} is not on the sheet"),
     "typed-damage": N_("{who}: {value} damage was typed with the attack"),
@@ -133,7 +134,7 @@ def points_to_check(report: Report, scene: Scene) -> list[Inline]:
 
 def _point(point: Point, scene: Scene) -> Inline:
     what: Inline = edit_line(point.edit, scene) if point.edit else Strong(term(point.what or "", scene))
-    value = str(point.value) if point.code == "unanswered" else with_sign(point.value or 0)
+    value = str(point.value) if point.code in ("unanswered", "typed-value") else with_sign(point.value or 0)
     if point.code == "typed" and point.what:
         return _point(Point("claimed", point.who, point.what, point.value, point.exchanges), scene)
     line = scene.speech.say(_POINTS[point.code], who=_name(point.who, scene), what=what, value=value)

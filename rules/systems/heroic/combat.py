@@ -63,6 +63,8 @@ def attack(table: Table, args: Command) -> Attack | Clash:
     if weapon and armour is not None:
         table.ask_for(table.plan(weapon).dice_asked)
     blow = Exchange("blow", target, attacker, weapon=weapon).marked("by-master", table.is_master)
+    if weapon and not table.is_master and not table.actor.has_weapon(weapon.dice):
+        blow = blow.marked("typed-weapon")
     blow = replace(blow, attack=first_d20(table, args))
     if armour is None:
         return exchanges.await_answer(table, fight, blow, ANSWER)
