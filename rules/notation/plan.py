@@ -1,6 +1,8 @@
 """Everything that can be refused about a formula once its sheet is known, decided before the first die."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from math import floor
@@ -17,6 +19,9 @@ Exact: TypeAlias = int | Fraction
 
 #: Shown when no guess at what was meant works.
 EXAMPLE = "1d20+5"
+#: In a canonical spelling, dice start with a digit, so whatever else starts an operand is a key.
+_KEY = re.compile(r"(?<![^-+*/(# ])(?!vs )[^\W\d][^-+*/() ]*")
+_LAST_KEY = re.compile(rf"(?:-| vs ){_KEY.pattern}$")
 
 
 class Plan(NamedTuple):
@@ -36,7 +41,27 @@ class Plan(NamedTuple):
 
 
 def prepare(formula: Formula, limits: Limits, lookup: Lookup | None = None) -> Plan:
-    return _plan(formula, limits, lookup) if formula.keys else plan_without_keys(formula, limits)
+    if not formula.keys:
+        return plan_without_keys(formula, limits)
+    try:
+        return _plan(formula, limits, lookup)
+    except Refusal as refusal:
+        if refusal.code != "dice_unknown_key":
+            raise
+        raise Refusal(refusal.code, *_without_keys(formula, limits) or [EXAMPLE], **refusal.details) from None
+
+
+def _without_keys(formula: Formula, limits: Limits) -> list[str]:
+    """The roll with numbers for its keys, and with a last key as its label, as in `1d20 - attack` or `1d20 vs orc`."""
+    guesses = [(_KEY.sub("2", formula.spelling), "")]
+    if label := _LAST_KEY.search(formula.spelling):
+        guesses.insert(0, (formula.spelling[: label.start()], f" # {label[0].strip('- ')}"))
+    spellings = []
+    for spelling, label_text in guesses:
+        with suppress(Refusal):
+            _plan(restore(spelling, limits), limits, None)
+            spellings.append(spelling + label_text)
+    return [spelling for spelling in spellings if len(spelling) <= limits.command_length]
 
 
 @lru_cache(maxsize=512)

@@ -18,11 +18,11 @@ _THEIRS = DiceOption("theirs")
 
 
 def arguments_of(system: System, verb: Verb) -> tuple[Argument, ...]:
-    """What a command takes behind `odds`. One without odds is refused."""
+    """What a command takes behind `odds`. One without odds is refused, with spellings to put behind it."""
     own = ESTIMATORS.get(system.name, {})
     if verb.name != "go" and verb.name not in own and not verb.check:
         examples = [other.example for other in system.verbs if other.check and not other.masters_only]
-        raise Refusal("odds_unknown", *(f"odds {one}" for one in (*examples[:1], ROLL.example)), typed=verb.name)
+        raise Refusal("odds_unknown", *examples[:1], ROLL.example, typed=verb.name)
     answered_with_a_value = any(isinstance(one, Name) and one.required for one in verb.takes)
     return (*verb.takes, _THEIRS) if answered_with_a_value else verb.takes
 

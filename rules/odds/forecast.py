@@ -6,7 +6,6 @@ from typing import Literal, TypeAlias
 
 from rules.contract import Json
 from rules.notation import Plan, prepare, restore
-from rules.odds import plain
 from rules.odds.cost import Question
 from rules.odds.outcome import Odds
 from rules.records import Bonus, Command
@@ -50,7 +49,7 @@ def die_plus(sides: int, added: int) -> str:
     return f"1d{sides}{added:+}" if added else f"1d{sides}"
 
 
-def as_plain(table: Table, spelling: str) -> Question:
+def planned(table: Table, spelling: str) -> Plan:
     """For a command that comes down to plain notation."""
     limits = table.context.limits
-    return plain.ask(prepare(restore(spelling, limits), limits))
+    return prepare(restore(spelling, limits), limits)

@@ -5,7 +5,8 @@ from rules import waiting
 from rules.fights import exchanges
 from rules.grammar.arguments import sides_of
 from rules.odds.cost import Question
-from rules.odds.forecast import Estimator, Subject, as_plain, die_plus, worth
+from rules.odds.forecast import Estimator, Subject, die_plus, planned, worth
+from rules.odds.plain import ask
 from rules.odds.systems.opponents import opponent
 from rules.odds.ways import Way, over
 from rules.records import Command, Sheet
@@ -46,8 +47,8 @@ def _contested(ours: int, theirs: int) -> Way:
 
 def check(table: Table, args: Command) -> tuple[Subject, Question]:
     target = awe.LEVELS.get(args["vs"]) or table.whole(args["vs"])
-    dice = _written(_test(table, args))
-    return Subject("success", dice, str(target)), as_plain(table, f"{dice} vs {target}")
+    plan = planned(table, f"{_written(_test(table, args))} vs {target}")
+    return Subject("success", plan), ask(plan)
 
 
 def _their_die(table: Table, args: Command, sheet: Sheet, otherwise: int) -> range:

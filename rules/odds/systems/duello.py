@@ -3,9 +3,9 @@ from fractions import Fraction
 
 from rules.fights import exchanges
 from rules.odds.cost import BUDGET, MOST_BITS, Question
-from rules.odds.forecast import Estimator, Subject, as_plain, die_plus, worth
+from rules.odds.forecast import Estimator, Subject, die_plus, planned, worth
 from rules.odds.outcome import Odds
-from rules.odds.plain import Terms
+from rules.odds.plain import Terms, ask
 from rules.odds.spread import mapped
 from rules.odds.systems.opponents import opponent
 from rules.records import Command, Exchange
@@ -42,7 +42,7 @@ def attack(table: Table, args: Command) -> tuple[Subject, Question]:
     target = opponent(table, args)
     draft = duello.armed(table, args, target.id)
     ours, theirs = _own_die(table, args), die_plus(*duello.die(table, target), 0)
-    question = _with_damage(table, as_plain(table, f"{ours} vs {theirs}"), draft, attacking=True)
+    question = _with_damage(table, ask(planned(table, f"{ours} vs {theirs}")), draft, attacking=True)
     return Subject("hit", ours, theirs, assumed=target.id), question
 
 
@@ -50,7 +50,7 @@ def defend(table: Table, args: Command) -> tuple[Subject, Question]:
     draft = exchanges.answering(table)
     assert draft.attack is not None
     ours = _own_die(table, args)
-    question = _with_damage(table, as_plain(table, f"{ours} vs {draft.attack.total + 1}"), draft, attacking=False)
+    question = _with_damage(table, ask(planned(table, f"{ours} vs {draft.attack.total + 1}")), draft, attacking=False)
     return Subject("defence", ours, str(draft.attack.total)), question
 
 

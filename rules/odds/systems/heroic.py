@@ -26,7 +26,7 @@ class OpenD20:
     ones_fail: bool = False
 
     def __str__(self) -> str:
-        return die_plus(20, self.value + self.stunt)
+        return die_plus(20, self.value) + (f"+{self.stunt}" if self.stunt else "")
 
     def depth_for(self, total: int) -> int:
         """With so many twenties, it is sure to be above that total."""

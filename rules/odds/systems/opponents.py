@@ -3,7 +3,7 @@
 from rules.fights import course
 from rules.records import Command, Sheet, as_number
 from rules.refusal import Refusal
-from rules.table import LARGEST, Table
+from rules.table import Table
 
 
 def opponent(table: Table, args: Command) -> Sheet:
@@ -26,5 +26,5 @@ def their_number(table: Table, args: Command, sheet: Sheet) -> int:
         return table.whole(args["value"]) if same_key is None else same_key
     number = table.plan(table.weapon(typed, sheet)).constant
     if number is None:
-        raise Refusal("out-of-range", argument="theirs", least=-LARGEST, most=LARGEST)
+        raise Refusal("not-a-number", typed=typed)
     return number

@@ -2,8 +2,9 @@ from collections import Counter
 from fractions import Fraction
 
 from rules.odds.cost import BUDGET, MOST_BITS, Question, too_large
-from rules.odds.forecast import Estimator, Subject, as_plain
+from rules.odds.forecast import Estimator, Subject, planned
 from rules.odds.outcome import Odds, chart_of
+from rules.odds.plain import ask
 from rules.odds.spread import Spread, die_of, mapped, repeated, shape_between
 from rules.odds.ways import Way, over
 from rules.records import Command
@@ -20,8 +21,8 @@ def check(table: Table, args: Command) -> tuple[Subject, Question]:
     if not pool.faces:
         certain = Way(pool.successes, pool.result == "automatic")
         return Subject("success", "", str(pool.target)), over(1, lambda: [certain])
-    counted = f"{len(pool.faces)}d12cs<={pool.target}"
-    return Subject("success", counted, str(pool.need)), as_plain(table, f"{counted} vs {pool.need}")
+    plan = planned(table, f"{len(pool.faces)}d12cs<={pool.target} vs {pool.need}")
+    return Subject("success", plan), ask(plan)
 
 
 def strain(table: Table, args: Command) -> tuple[Subject, Question]:
