@@ -1,6 +1,7 @@
 """Where the parts meet."""
 
 import signal
+import sys
 import threading
 from dataclasses import replace
 
@@ -8,10 +9,13 @@ from flask import Flask
 
 from rollwarden.logs import start_logging
 from service.config.loading import load_config
-from service.problems import Problem
+from service.problems import DatabaseUnavailable, Problem
 from service.running import Service, open_service
 from service.web.app import make_app
 from workers.broker import Publisher
+
+#: The exit status by which a process tells gunicorn that the application cannot be loaded.
+_GUNICORN_GIVES_UP = 4
 
 
 def web_app(service: Service) -> Flask:
@@ -24,7 +28,9 @@ def wsgi() -> Flask:
         start_logging()
         return web_app(open_service(load_config()))
     except Problem as problem:
-        raise SystemExit(f"Error: {problem}") from None
+        print(f"Error: {problem}", file=sys.stderr)
+        # gunicorn starts a failed process again and again, which only a database that comes back can reward.
+        raise SystemExit(1 if isinstance(problem, DatabaseUnavailable) else _GUNICORN_GIVES_UP) from None
 
 
 def stop_signal() -> threading.Event:

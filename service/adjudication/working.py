@@ -2,7 +2,6 @@
 
 import logging
 import time
-from contextlib import suppress
 
 from sqlalchemy.exc import OperationalError
 
@@ -10,7 +9,7 @@ from service.adjudication.judge import Judge
 from service.adjudication.judgement import Judgement
 from service.adjudication.recording import record
 from service.adjudication.waiting import Waiting, due_games, is_catching_up, lease_name, waiting_posts
-from service.problems import DatabaseUnavailable, Problem
+from service.problems import Problem
 from service.running import ConnectedForum, Service
 from service.storage.leases import Holder
 
@@ -34,13 +33,7 @@ def adjudicate(service: Service, forum: ConnectedForum) -> None:
             with service.database.write(durable=False) as connection:
                 # Sorted, so that two workers never wait for each other's rows.
                 taken = [game for game in sorted(due) if holder.take(connection, lease_name(game))]
-            try:
-                judgements = _adjudicate_games(service, forum, holder, taken) if taken else []
-            except Problem:
-                # An outage is no post's fault. After anything else the leases lapse, which counts as an attempt.
-                with suppress(DatabaseUnavailable):
-                    service.leases.abandon(holder)
-                raise
+            judgements = _adjudicate_games(service, forum, holder, taken) if taken else []
         if any(judgement.reply for judgement in judgements):
             service.wake("deliver", forum.name)
 

@@ -3,11 +3,12 @@
 import secrets
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, bindparam, delete, select, text, update
 
 from service import clock
+from service.problems import DatabaseUnavailable, Problem
 from service.storage.database import Database
 from service.storage.tables import leases
 
@@ -60,32 +61,47 @@ class Leases:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._working: set[Holder] = set()
+        #: Holders whose work an outage ended. Their leases are freed as soon as the database takes writes again.
+        self._abandoned: set[str] = set()
         self._lock = threading.Lock()
 
     @contextmanager
     def holder(self) -> Iterator[Holder]:
-        """Leases that the work does not release are left to lapse."""
+        """Leases that the work does not release are left to lapse, except after an outage, which is nobody's fault."""
+        self._free_abandoned()
         holder = Holder()
         with self._lock:
             self._working.add(holder)
         try:
             yield holder
+        except Problem:
+            if holder.lapses:
+                with self._lock:
+                    self._abandoned.add(holder.id)
+                with suppress(DatabaseUnavailable):
+                    self._free_abandoned()
+            raise
         finally:
             with self._lock:
                 self._working.remove(holder)
 
-    def abandon(self, holder: Holder) -> None:
-        """Frees what is left of a holder's leases, without counting it as a lapse."""
-        with self._database.write() as connection:
-            connection.execute(_RELEASE, {"holder": holder.id})
-
     def renew(self) -> None:
+        self._free_abandoned()
         with self._lock:
             working = [holder.id for holder in self._working]
         if working:
             with self._database.write() as connection:
                 renewed = update(leases).where(leases.c.holder.in_(working))
                 connection.execute(renewed.values(until=clock.after(LEASE_SECONDS)))
+
+    def _free_abandoned(self) -> None:
+        with self._lock:
+            abandoned = set(self._abandoned)
+        if abandoned:
+            with self._database.write() as connection:
+                connection.execute(delete(leases).where(leases.c.holder.in_(abandoned)))
+            with self._lock:
+                self._abandoned -= abandoned
 
 
 def any_free(connection: Connection, names: Sequence[str]) -> bool:
