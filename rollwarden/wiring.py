@@ -26,7 +26,9 @@ def wsgi() -> Flask:
     """For gunicorn: `gunicorn 'rollwarden.wiring:wsgi()'`. Each of its processes opens its own connections."""
     try:
         start_logging()
-        return web_app(open_service(load_config()))
+        service = open_service(load_config())
+        # Without Redis no worker can hear this process, and its messages would only pile up in memory.
+        return web_app(service) if service.config.redis_url else make_app(service)
     except Problem as problem:
         print(f"Error: {problem}", file=sys.stderr)
         # gunicorn starts a failed process again and again, which only a database that comes back can reward.

@@ -16,6 +16,18 @@ from service.storage.sharing import Result, SharedCommits
 LOCK_SECONDS = 8
 #: How PostgreSQL lists our connections.
 APPLICATION = "rollwarden"
+_POSTGRES_OPTIONS = {
+    "connect_timeout": 5,
+    "fallback_application_name": APPLICATION,
+    # A database made under the C locale names no encoding, and psycopg would then give bytes for text.
+    "client_encoding": "utf8",
+    # A server that vanishes in a failover says no goodbye, and the kernel alone would wait hours for it.
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
+_INSUFFICIENT_PRIVILEGE = "42501"
 
 
 class Database:
@@ -34,8 +46,7 @@ class Database:
             event.listen(self.engine, "connect", _set_up_sqlite)
             self._reader = self.engine
         else:
-            options = {"connect_timeout": 5, "fallback_application_name": APPLICATION}
-            self.engine = create_engine(parsed, connect_args=options, pool_pre_ping=True, **common)
+            self.engine = create_engine(parsed, connect_args=_POSTGRES_OPTIONS, pool_pre_ping=True, **common)
             self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         # SQLite's own wait for a lock sleeps and retries; threads queue faster here.
         self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
@@ -106,7 +117,8 @@ def _outages() -> Iterator[None]:
         raise DatabaseUnavailable("The database has no free connection.") from error
     except DBAPIError as error:
         unreadable = type(error.orig) is sqlite3.DatabaseError
-        if unreadable or isinstance(error, OperationalError | InterfaceError | InternalError):
+        forbidden = getattr(error.orig, "sqlstate", None) == _INSUFFICIENT_PRIVILEGE
+        if unreadable or forbidden or isinstance(error, OperationalError | InterfaceError | InternalError):
             cause = str(error.orig).partition("\n")[0]
             raise DatabaseUnavailable(f"The database cannot be used: {cause}") from error
         raise

@@ -56,6 +56,10 @@ def upgrade(connection: Connection, revision: str = "head") -> None:
     """Inside the caller's transaction."""
     from alembic import command
 
+    if connection.dialect.name == "postgresql":
+        encoding = connection.scalar(text("SHOW server_encoding"))
+        if encoding not in ("UTF8", "SQL_ASCII"):
+            raise Problem(f"The database is encoded as {encoding}, which cannot hold every post. Create it as UTF8.")
     config = _alembic()
     config.attributes["connection"] = connection
     command.upgrade(config, revision)
