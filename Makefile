@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 
-.PHONY: run test check install
+.PHONY: run test check bench install
 
 run: install ## Serve on http://127.0.0.1:8000; pass flags with ARGS="--port 9000"
 	$(BIN)/rollwarden serve $(ARGS)
@@ -15,6 +15,9 @@ check: install ## Lint, types and import direction
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: install ## Measure beside peers; pick parts with ARGS="dice embedded"
+	$(BIN)/python -m bench $(ARGS)
 
 install: .venv/.installed
 

@@ -45,7 +45,8 @@ class Answer:
         return listed
 
     def shown(self, result: Accepted) -> Shown:
-        return Shown(self._open_fields(result), self._describe(result, Scene(self.speech, self.game, Detail.WHOLE)))
+        scene = Scene(self.speech, self.game, Detail.WHOLE)
+        return Shown(self._open_fields(result), self._describe(result, scene, last=False))
 
     def _blocks(self, detail: Detail) -> list[Block]:
         scene = Scene(self.speech, self.game, detail)
@@ -58,16 +59,17 @@ class Answer:
             elif result.resolution.secret:
                 blocks.append(notices.sealed_stub(scene.speech, self.who, result.resolution.roll or 0))
             else:
-                blocks += self._describe(result, scene)
+                blocks += self._describe(result, scene, last=result is self.results[-1])
                 if result.resolution.reveals is not None and detail < Detail.BARE:
                     blocks += self.game.sealed_roll(result.resolution.reveals).blocks
-        if isinstance(self.results[-1], Refused):
+        if isinstance(last := self.results[-1], Refused) or last.resolution.secret:
             blocks += guidance(self.game, self.context, scene)
         return blocks + self._receipt_links(scene.speech)
 
-    def _describe(self, result: Accepted, scene: Scene) -> list[Block]:
-        label = result.label and shortened(result.label)
-        return describe(result.resolution.outcome, scene, who=self.who, label=label, roll=result.resolution.roll)
+    def _describe(self, result: Accepted, scene: Scene, *, last: bool) -> list[Block]:
+        """Whose turn it is is said once, after the `last` result."""
+        label, resolution = result.label and shortened(result.label), result.resolution
+        return describe(resolution.outcome, scene, who=self.who, label=label, roll=resolution.roll, last=last)
 
     def _refusal(self, result: Refused, scene: Scene) -> Block:
         head: list[Inline] = [Strong(self.who)]

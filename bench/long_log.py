@@ -1,0 +1,136 @@
+"""A log of 100,000 rolls: what a post, a receipt and a console page cost beside a tenth of it, and how `verify` does."""
+
+import json
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count, islice
+from pathlib import Path
+from statistics import median
+
+from sqlalchemy import select, update
+
+from bench.figures import Figure, resident_megabytes
+from bench.traffic import Traffic, delivery, post_event
+from ledger import vrf
+from ledger.dice import roll_input
+from service.access.links import issue
+from service.adjudication.working import adjudicate
+from service.config.loading import load_config
+from service.delivery.sending import deliver
+from service.intake.admission import Arrival
+from service.intake.receiving import store
+from service.running import open_service
+from service.storage.tables import entries, games, outbox
+from service.web.app import make_app
+from tests.support.installation import Installation
+from webhooks.generic.events import read_events
+
+ROLLS = 100_000
+#: Each has a tenth of the rolls.
+GAMES = 10
+SAMPLES = 200
+BARE_PROOFS = 4_000
+
+
+class Grown:
+    """A service on SQLite whose log has one roll for each of so many posts, all played by the real adjudication."""
+
+    def __init__(self, folder: Path, traffic: Traffic, rolls: int) -> None:
+        self.installation = Installation(folder)
+        self.installation.configure({"main": traffic.settings}, limits={"commands_per_minute": 10**9})
+        config = load_config(self.installation.data, self.installation.config_file)
+        self.service = open_service(config)
+        self.forum = self.service.forums["main"]
+        self._numbers = count()
+        for _ in range(rolls // 500):
+            self._grow(500)
+        self.client = make_app(self.service).test_client()
+        with self.service.database.write() as connection:
+            connection.execute(update(outbox).values(state="sent"))
+            link = issue(connection, self.forum, "admin", "0")
+            self.game = connection.scalar(select(games.c.id).where(games.c.scope_id == "0"))
+            tokens = connection.scalars(select(entries.c.receipt).where(entries.c.game == self.game)).all()
+        self.receipts = iter(tokens[:: len(tokens) // SAMPLES])
+        self.client.get(f"/access/{link.token}")
+
+    def _grow(self, posts: int) -> None:
+        events = [read_events(post_event(number, number % GAMES))[0] for number in islice(self._numbers, posts)]
+        # A post a second, and all in the past: the logs differ in length, not in how busy their last minute was.
+        dated = [replace(one, created_at=self._time(one.post_id), version_at=self._time(one.post_id)) for one in events]
+        with self.service.database.write(durable=False) as connection:
+            forum = replace(self.forum, since=0)
+            store(self.service, connection, forum, [Arrival.of(forum, event) for event in dated])
+        adjudicate(self.service, self.forum)
+
+    def _time(self, post_id: str) -> int:
+        return self.forum.since - (2 * ROLLS - int(post_id)) * 1_000_000
+
+    def post(self) -> None:
+        body, headers = delivery(next(self._numbers), 0)
+        self.client.post("/hooks/main", data=body, headers=headers)
+        adjudicate(self.service, self.forum)
+        deliver(self.service, self.forum)
+
+    def receipt(self) -> None:
+        self._get(f"/r/{next(self.receipts)}")
+
+    def console(self) -> None:
+        self._get("/console/main/")
+        self._get(f"/console/main/?game={self.game}")
+
+    def _get(self, path: str) -> None:
+        if (status := self.client.get(path).status_code) != 200:
+            raise RuntimeError(f"{path} answered {status}")
+
+
+def long_log(folder: Path) -> Iterator[Figure]:
+    with Traffic() as traffic:
+        long, short = Grown(folder / "long", traffic, ROLLS), Grown(folder / "short", traffic, ROLLS // 10)
+        yield from _verifying(long.installation)
+        for name, work in (("A post", Grown.post), ("A receipt", Grown.receipt), ("Two console pages", Grown.console)):
+            costs = [(_milliseconds(work, long), _milliseconds(work, short)) for _ in range(SAMPLES)]
+            yield Figure(
+                f"{name}, {ROLLS:,} rolls beside a tenth", "ms", *map(median, zip(*costs, strict=True)), at_most=1.25
+            )
+
+
+def _milliseconds(work: Callable[[Grown], None], grown: Grown) -> float:
+    start = time.perf_counter()
+    work(grown)
+    return (time.perf_counter() - start) * 1000
+
+
+def _verifying(installation: Installation) -> Iterator[Figure]:
+    export = installation.folder / "export.jsonl"
+    with export.open("wb") as file:
+        command = ["rollwarden", "export", "--forum", "main"]
+        subprocess.run(command, cwd=installation.folder, env=installation.env, stdout=file, check=True)
+    key = installation.succeed("key", "--forum", "main").strip()
+    bare_before = _bare_rate(export)
+    start, peak = time.perf_counter(), 0.0
+    process = installation.start("rollwarden", "verify", str(export), "--key", key)
+    while process.poll() is None:
+        peak = max(peak, resident_megabytes(process.pid))
+        time.sleep(0.1)
+    rate = ROLLS / (time.perf_counter() - start)
+    if process.returncode:
+        raise RuntimeError(installation.output)
+    bare = (bare_before + _bare_rate(export)) / 2
+    yield Figure(f"verify on {ROLLS:,} rolls beside bare proofs", "rolls/s", rate, bare, at_least=1.2)
+    yield Figure("verify, all its processes at their peak", "MB", peak, at_most=200)
+
+
+def _bare_rate(export: Path) -> float:
+    with export.open() as lines:
+        policy, *rolls = (json.loads(line)["record"]["body"] for line in islice(lines, BARE_PROOFS + 1))
+    key = bytes.fromhex(policy["vrf_key"])
+    claims = [
+        (roll_input(policy["realm"], roll["post"], roll["time"], roll["slot"]), bytes.fromhex(roll["proof"]))
+        for roll in rolls
+    ]
+    start = time.perf_counter()
+    for alpha, proof in claims:
+        vrf.verify(key, alpha, proof)
+    return len(claims) / (time.perf_counter() - start)
