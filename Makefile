@@ -22,7 +22,7 @@ bench: install ## Measure beside peers; pick parts with ARGS="dice embedded"
 install: .venv/.installed
 
 .venv/.installed: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+	$(UV) sync --frozen --compile-bytecode --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
 	touch $@
 
 $(UV):
