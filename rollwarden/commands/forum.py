@@ -55,16 +55,18 @@ def add(name: str, public_url: str | None, data: Path | None, config_file: Path 
     if name.lower() in map(str.lower, forums):
         raise Problem(f"{file} already has a forum named {name}. Give another name: rollwarden forum add NAME")
     loading.read_forum(name, {"kind": "manual"})  # A bad name is refused before any question.
-    table = {key: list(value) if isinstance(value, tuple) else value for key, value in flags.items() if value}
+    table: dict[str, Any] = {
+        key: list(value) if isinstance(value, tuple) else value for key, value in flags.items() if value
+    }
     if _ask_for_the_required(table):
         _ask_for_masters(table)
         if not (public_url or before.get("public_url")):
             public_url = _ask_optional("The address under which players and the forum reach Rollwarden", Address())
     order = ["kind", *KINDS[table["kind"]].settings_schema().fields]
     table = {key: table[key] for key in order if key in table} | table
-    forum = loading.read_forum(name, {key: _resolved(value) for key, value in table.items()})
+    forum = loading.read_forum(name, loading.from_environment(table, f"forums.{name}"))
     top = {"public_url": _checked("--public-url", Address(), public_url)} if public_url else {}
-    address = _resolved((before | top).get("public_url"))
+    address = loading.from_environment((before | top).get("public_url"), "public_url")
     _write(file, top, name, table)
     click.echo(f"Added [forums.{name}] to {file}.\n")
     _instruct(forum, address or f"http://127.0.0.1:{os.environ.get('PORT') or 8000}")
@@ -144,18 +146,10 @@ def _ask_optional(question: str, setting: fields.Field[Any]) -> str:
 
 def _checked(what: str, setting: fields.Field[Any], typed: str) -> str:
     try:
-        setting.deserialize(_resolved(typed))
+        setting.deserialize(loading.from_environment(typed, what))
     except ValidationError as error:
         raise Problem(f"{what} {' '.join(map(str, error.messages))}") from error
     return typed.strip()
-
-
-def _resolved(value: Any) -> Any:
-    if not (isinstance(value, str) and value.startswith("env:")):
-        return value
-    if resolved := os.environ.get(value.removeprefix("env:").strip()):
-        return resolved
-    raise Problem(f"{value}: set that environment variable first.")
 
 
 def _write(file: Path, top: Mapping[str, str], name: str, table: Mapping[str, Any]) -> None:

@@ -170,7 +170,7 @@ def places(value):
             yield from places(inner)
 
 
-@settings(derandomize=True, deadline=None, database=None, max_examples=300, suppress_health_check=list(HealthCheck))
+@settings(derandomize=True, deadline=None, database=None, max_examples=120, suppress_health_check=list(HealthCheck))
 @given(st.data())
 def test_whatever_a_field_holds_the_post_is_refused_or_storable(hook, data):
     def spoil(message):

@@ -9,7 +9,7 @@ from werkzeug.serving import make_server
 
 from service.config.loading import load_config
 from service.running import open_service
-from service.storage.tables import contacts, entries, inbox, lookups, outbox
+from service.storage.tables import contacts, inbox, lookups, outbox
 from service.web.app import make_app
 from tests.support.waiting import wait_for
 from workers.runner import Runner
@@ -50,9 +50,6 @@ class Connected:
     def rows(self, table, forum="main"):
         with self.service.database.read() as connection:
             return connection.execute(select(table).where(table.c.forum == forum).order_by(*table.primary_key)).all()
-
-    def logged(self):
-        return [json.loads(row.record) for row in self.rows(entries)]
 
     def settle(self, replies):
         """Waits until that many replies have met their fate and nothing else is under way, and gives them."""
