@@ -4,7 +4,9 @@ from flask import Flask
 
 from service.intake.receiving import Inbox
 from service.running import Service
-from service.web import health, metrics, proofs, receipts
+from service.web import access, console, desk, game, health, home, metrics, odds, practice, proofs, receipts, report
+from service.web.api.routes import add_api
+from service.web.arguments import Number, Word
 from service.web.errors import handle_errors
 from service.web.forms import check_form
 from service.web.headers import add_headers
@@ -15,14 +17,15 @@ from webhooks.blueprint import make_blueprint
 def make_app(service: Service) -> Flask:
     app = Flask(__name__)
     app.extensions["rollwarden"] = service
+    app.url_map.converters.update(int=Number, word=Word)
     set_up_templates(app)
     app.before_request(check_form)
     app.after_request(add_headers)
     adapters = {name: forum.adapter for name, forum in service.forums.items()}
     app.register_blueprint(make_blueprint(adapters, Inbox(service), service.config.limits.webhook_bytes))
-    app.register_blueprint(receipts.blueprint)
-    app.register_blueprint(proofs.blueprint)
-    app.register_blueprint(health.blueprint)
-    app.register_blueprint(metrics.blueprint)
+    for pages in (home, practice, game, report, odds, access, desk, console, receipts, proofs, health, metrics):
+        app.register_blueprint(pages.blueprint)
+    add_api(app)
+    # After the API, whose library would otherwise answer every page's errors.
     handle_errors(app)
     return app

@@ -10,6 +10,8 @@ from service.web.context import current_service
 BROWSER = "rollwarden_browser"
 #: Holds the sessions that access links opened.
 SESSIONS = "rollwarden_sessions"
+#: The practice thread that the browser last wrote in.
+THREAD = "rollwarden_thread"
 _YEAR = 365 * 24 * 3600
 
 

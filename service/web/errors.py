@@ -40,10 +40,16 @@ def _failure(error: Exception) -> Response:
     return _answer(InternalServerError())
 
 
+def _faults(error: HTTPException) -> str:
+    """The API's library puts what is wrong with each argument on the error."""
+    faults = getattr(error, "data", {}).get("messages", {}).get("query", {})
+    return " ".join(f"{name}: {' '.join(messages)}" for name, messages in faults.items())
+
+
 def _answer(error: HTTPException) -> Response:
     status = error.code or 500
     title, usual = _WORDING.get(status, _FAILURE if status >= 500 else _BAD_REQUEST)
-    cause = error.description if error.description != type(error).description else None
+    cause = _faults(error) or (error.description if error.description != type(error).description else None)
     if request.path.startswith(_FOR_PROGRAMS) or request.path.endswith(".json"):
         response = jsonify(error=cause or error.name)
     else:

@@ -12,8 +12,13 @@ from jinja2 import StrictUndefined
 from markupsafe import Markup
 
 from service import clock
+from service.config.model import PRACTICE
+from service.web.arguments import cursor, this_page
 from service.web.context import count_in_template, say_in_template, speech
 from service.web.forms import csrf_field
+from service.web.navigation import navigation
+from service.web.previews import post_preview, reply_preview
+from service.web.titles import badge_of, game_title, thread_title
 from webhooks.markup.document import Block, Inline, Paragraph
 from webhooks.markup.render import to_html
 
@@ -26,12 +31,19 @@ def set_up_templates(app: Flask) -> None:
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(_=say_in_template, ngettext=count_in_template, speech=speech)
     jinja.globals.update(asset=asset, csrf_field=csrf_field)
-    jinja.filters.update(document=document, inline=inline, moment=moment, ago=ago)
+    jinja.globals.update(navigation=navigation, this_page=this_page, cursor=cursor, practice_forum=PRACTICE)
+    jinja.globals.update(code=code, badge_of=badge_of, game_title=game_title, thread_title=thread_title)
+    jinja.filters.update(document=document, inline=inline, moment=moment, ago=ago, ord=ord)
+    jinja.filters.update(post_preview=post_preview, reply_preview=reply_preview)
 
 
 def asset(name: str) -> str:
     """The address changes with the file, so browsers may keep it for good."""
     return url_for("static", filename=name, v=_fingerprint(name))
+
+
+def code(text: str) -> Markup:
+    return Markup("<code>{}</code>").format(text)
 
 
 def document(blocks: Iterable[Block]) -> Markup:

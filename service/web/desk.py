@@ -1,0 +1,110 @@
+"""The master's desk: verdicts that are due, who is awaited, and each game's sheets and secret rolls."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, abort, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from rules import views
+from service.access.members import Member
+from service.storage.tables import games
+from service.web import rulings
+from service.web.arguments import cursor_argument, number_argument, text_argument
+from service.web.context import current_service, speech
+from service.web.fight_story import story_of, summary_of
+from service.web.overview import sheets_of, waiting_in
+from service.web.posting import Unfit
+from service.web.queries.fights import awaiting_verdict, fights_of, find_fight
+from service.web.queries.games import OpenGame, list_games
+from service.web.queries.rolls import Sight, find_roll, hidden_rolls
+from service.web.visitor import mastered_game, require_member
+
+blueprint = Blueprint("desk", __name__, url_prefix="/desk/<word:forum>")
+
+_RULINGS: dict[str, Callable[[int], str]] = {
+    "correct": rulings.correction,
+    "reopen": rulings.reopening,
+    "validate": rulings.validation,
+}
+
+
+@blueprint.get("/")
+def front(forum: str) -> str:
+    service, member = current_service(), require_member(forum)
+    with service.database.snapshot() as connection:
+        if not member.has_desk(connection):
+            abort(403, speech().words("The desk is for masters. A link alone does not make you one."))
+        mine = member.mastered_games()
+        due = awaiting_verdict(connection, forum, mine, cursor_argument("after"))
+        summaries = [summary_of(OpenGame(service, connection, member.forum, one.game), one) for one in due.items]
+        return render_template(
+            "desk.html",
+            member=member,
+            due=due,
+            summaries=summaries,
+            waiting=waiting_in(connection, member.forum, mine),
+            games=list_games(connection, mine, cursor_argument("before")),
+        )
+
+
+@blueprint.get("/<word:game>")
+def game(forum: str, game: str) -> str:
+    member = require_member(forum)
+    with current_service().database.snapshot() as connection:
+        opened = mastered_game(connection, member, game)
+        return render_template(
+            "desk_game.html",
+            opened=opened,
+            game=opened.game,
+            sheets=sheets_of(opened),
+            waiting=waiting_in(connection, member.forum, games.c.id == game),
+            fights=fights_of(connection, game, number_argument("fights")),
+            rolls=hidden_rolls(connection, game, number_argument("before")),
+            answer=rulings.answer_to(connection, opened, text_argument("ruling")),
+        )
+
+
+@blueprint.post("/<word:game>/rolls/<int:number>/reveal")
+def reveal(forum: str, game: str, number: int) -> ResponseReturnValue:
+    member = require_member(forum)
+    with current_service().database.read() as connection:
+        opened = mastered_game(connection, member, game)
+        roll = find_roll(connection, game, number, Sight(private=True))
+    # A whisper has no origin here, and so is never opened to the whole thread by a click.
+    if roll is None or roll.origin is None or not roll.secret:
+        abort(404)
+    post = rulings.rule(member, opened.game, roll.origin.thread, f"reveal {number}")
+    return redirect(url_for(".game", forum=forum, game=game, ruling=post), 303)
+
+
+@blueprint.get("/<word:game>/fights/<int:number>")
+def fight(forum: str, game: str, number: int) -> str:
+    return _fight_page(require_member(forum), game, number)
+
+
+@blueprint.post("/<word:game>/fights/<int:number>/<any(correct, reopen, validate):ruling>")
+def judge(forum: str, game: str, number: int, ruling: str) -> ResponseReturnValue:
+    member = require_member(forum)
+    with current_service().database.read() as connection:
+        mastered_game(connection, member, game)
+        listed = find_fight(connection, game=game, number=number) or abort(404)
+    try:
+        post = rulings.rule(member, listed.game, listed.thread, _RULINGS[ruling](number))
+    except Unfit as unfit:
+        return _fight_page(member, game, number, str(unfit)), 400
+    return redirect(url_for(".fight", forum=forum, game=game, number=number, ruling=post), 303)
+
+
+def _fight_page(member: Member, game: str, number: int, problem: str | None = None) -> str:
+    with current_service().database.snapshot() as connection:
+        opened = mastered_game(connection, member, game)
+        listed = find_fight(connection, game=game, number=number) or abort(404)
+        return render_template(
+            "desk_fight.html",
+            opened=opened,
+            story=story_of(opened, listed),
+            answer=rulings.answer_to(connection, opened, text_argument("ruling")),
+            own_fight=views.fought_in(opened.stored, number, member.person),
+            problem=problem,
+            longest_reason=rulings.REASON_CHARACTERS,
+        )

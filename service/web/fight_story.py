@@ -1,0 +1,136 @@
+"""A fight's report, laid out for a page: each exchange with the posts that it was rolled in."""
+
+from dataclasses import dataclass
+
+from rules.fights.report import Line, Report
+from rules.records import Exchange, Fight, Throw
+from service.web.charts import LineChart, line_chart
+from service.web.context import speech
+from service.web.queries.fights import ListedFight
+from service.web.queries.games import OpenGame
+from service.web.queries.posts import Post, public_posts
+from service.web.queries.rolls import receipts_of
+from service.wording import fights
+from service.wording.report import aside_line, ending, points_to_check, result_lines
+from service.wording.scene import Scene
+from service.wording.sheets import values_line
+from webhooks.markup.document import Inline
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    listed: ListedFight
+    fight: Fight
+    sides: Inline
+    ending: Inline
+    points: list[Inline]
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One fighter's part in an exchange."""
+
+    title: str
+    working: Inline
+    roll: int | None
+    post: Post | None
+
+
+@dataclass(frozen=True, slots=True)
+class ExchangeCard:
+    exchange: Exchange
+    sides: list[Side]
+    result: Inline
+    hp: Inline
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    summary: Summary
+    result: list[Inline]
+    #: None until somebody with hit points has been through an exchange.
+    chart: LineChart | None
+    sheets: list[tuple[str, Inline]]
+    initiative: list[Inline]
+    #: Each is an exchange, or else a line about something that happened between two.
+    course: list[tuple[ExchangeCard | None, Inline]]
+    #: The exchanges that a point to check names.
+    doubtful: list[int]
+    #: Tokens by roll number.
+    receipts: dict[int, str]
+
+
+def summary_of(opened: OpenGame, listed: ListedFight) -> Summary:
+    return _summary(listed, opened.report(listed.number), opened.scene(speech()))
+
+
+def story_of(opened: OpenGame, listed: ListedFight) -> Story:
+    report, scene, game = opened.report(listed.number), opened.scene(speech()), opened.game
+    posts = public_posts(opened.connection, game.forum, game.id, report.posts)
+    doubtful = {number for point in report.points for number in point.exchanges}
+    doubtful |= {number for post in posts.values() if post.edited or post.deleted for number in report.posts[post.id]}
+    return Story(
+        summary=_summary(listed, report, scene),
+        result=result_lines(report, scene)[1:],
+        chart=_hit_points(report, scene),
+        sheets=[(scene.game.name(sheet.id), values_line(sheet.values, scene)) for sheet in report.opening.sheets],
+        initiative=fights.initiative_lines(report.opening.initiative, scene),
+        course=[
+            (_card(one, posts, scene), "") if isinstance(one, Line) else (None, aside_line(one, scene))
+            for one in report.entries
+        ],
+        doubtful=sorted(doubtful),
+        receipts=receipts_of(opened.connection, game.id, [n for line in report.lines for n in line.exchange.rolls]),
+    )
+
+
+def _summary(listed: ListedFight, report: Report, scene: Scene) -> Summary:
+    fight = report.fight
+    return Summary(listed, fight, fights.sides(fight, scene), ending(fight, scene), points_to_check(report, scene))
+
+
+def _hit_points(report: Report, scene: Scene) -> LineChart | None:
+    series = []
+    for fighter in report.fight.fighters:
+        values = [fighter.start]
+        for line in report.lines:
+            values.append(line.hp if line.exchange.target == fighter.id else values[-1])
+        if fighter.start is not None:
+            series.append((scene.game.name(fighter.id), values))
+    return line_chart(series) if series and report.lines else None
+
+
+def _card(line: Line, posts: dict[str, Post], scene: Scene) -> ExchangeCard:
+    exchange = line.exchange
+    changed_hp = line.hp is not None and (exchange.dealt or exchange.mends)
+    return ExchangeCard(
+        exchange,
+        _sides(exchange, posts, scene),
+        fights.exchange_result(exchange, scene),
+        fights.hp_line(exchange.target, line.hp or 0, scene) if changed_hp else "",
+    )
+
+
+def _sides(exchange: Exchange, posts: dict[str, Post], scene: Scene) -> list[Side]:
+    words, target = scene.speech.words, scene.game.name(exchange.target)
+    if exchange.attack is None:
+        title = words("Healing for {whom}", whom=target) if exchange.mends else words("Damage to {whom}", whom=target)
+        return [Side(title, "", next(iter(exchange.rolls), None), posts.get(exchange.post or ""))]
+    attack, defence = exchange.attack, exchange.defence or Throw()
+    # Where one post settled both sides, its text is shown once.
+    answered_in = None if defence.post == attack.post else posts.get(defence.post or "")
+    answer = words("{who} parries", who=target) if "parry" in exchange.marks else words("{who} defends", who=target)
+    return [
+        Side(_move(exchange, scene), fights.attack_working(exchange, scene), attack.roll, posts.get(attack.post or "")),
+        Side(answer, fights.defence_working(exchange, scene), defence.roll, answered_in),
+    ]
+
+
+def _move(exchange: Exchange, scene: Scene) -> str:
+    words = scene.speech.words
+    if exchange.actor is None:
+        return words("Attack of the mob")
+    who = scene.game.name(exchange.actor)
+    if "counter" in exchange.marks:
+        return words("{who} counterattacks", who=who)
+    return words("{who} shoots", who=who) if exchange.kind == "shot" else words("{who} attacks", who=who)

@@ -1,0 +1,128 @@
+"""A game's page: its sheets, fights and rolls. On a manual forum, players also write their posts here."""
+
+from flask import Blueprint, abort, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
+
+from service.access.members import Member
+from service.config.model import PRACTICE
+from service.storage.tables import games
+from service.web.arguments import number_argument, text_argument
+from service.web.context import current_service, speak, speech
+from service.web.headers import allow_indexing
+from service.web.overview import sheets_of, waiting_in
+from service.web.posting import Place, Unfit, check_post, submit, typed
+from service.web.queries.fights import fights_of
+from service.web.queries.games import OpenGame, find_game, start_game
+from service.web.queries.posts import local_post, local_posts
+from service.web.queries.rolls import Filter, Sight, list_rolls
+from service.web.visitor import check_may_open, member_of, require_member
+from webhooks.markup.characters import one_line
+from webhooks.posts import Author
+
+blueprint = Blueprint("game", __name__, url_prefix="/games")
+
+POST_CHARACTERS = 20_000
+THREAD_CHARACTERS = 100
+POSTS_A_PAGE = 5
+
+
+@blueprint.get("/<word:token>")
+def page(token: str) -> str:
+    return _page(token)
+
+
+@blueprint.post("/<word:token>")
+def post(token: str) -> ResponseReturnValue:
+    service = current_service()
+    with service.database.read() as connection:
+        opened = game_at(connection, token)
+    game, member, text = opened.game, _poster(opened.game.forum), typed("text")
+    try:
+        thread = _thread_name() if "thread" in request.form or game.scope != "thread" else game.scope_id
+        check_post(opened.forum, text, POST_CHARACTERS)
+    except Unfit as unfit:
+        return _page(token, str(unfit)), 400
+    author = Author(member.author.id, member.name, member.author.groups, member.author.staff)
+    written = submit(Place(opened.forum, thread, game.category_id), author, text)
+    with service.database.read() as connection:
+        # After `game join=`, this thread's posts belong to another game.
+        landed = local_post(connection, game.forum, written)
+        game = (landed and find_game(connection, id=landed.post.game)) or game
+    return redirect(_address(game.token, thread if thread != game.scope_id else None, written), 303)
+
+
+@blueprint.post("/new/<word:forum>")
+def start(forum: str) -> ResponseReturnValue:
+    """Not for players, who could otherwise try a roll in one game after another."""
+    member, category = _poster(forum), typed("category") or None
+    if not (member.is_admin or member.masters_forum):
+        abort(403)
+    if category is not None and category not in member.forum.config.categories:
+        abort(400)
+    try:
+        thread = _thread_name()
+    except Unfit as unfit:
+        abort(400, str(unfit))
+    with current_service().database.write() as connection:
+        game = start_game(connection, member.forum, thread, category)
+    return redirect(_address(game.token, thread if thread != game.scope_id else None), 303)
+
+
+def game_at(connection: Connection, token: str) -> OpenGame:
+    """The game behind a page's address. From here on, the page speaks its language."""
+    game = find_game(connection, token=token.lower()) or abort(404)
+    forum = current_service().forums.get(game.forum) or abort(404)
+    check_may_open(connection, game)
+    opened = OpenGame(current_service(), connection, forum, game)
+    speak(opened.settings.lang)
+    return opened
+
+
+def _poster(forum: str) -> Member:
+    """Where the forum sends its posts itself, nobody may write one here."""
+    member = require_member(forum)
+    return member if _takes_posts(member) else abort(403)
+
+
+def _takes_posts(member: Member) -> bool:
+    return not member.forum.adapter.has_webhooks and member.forum.name != PRACTICE
+
+
+def _thread_name() -> str:
+    name = " ".join(one_line(typed("thread")).split())
+    if not 0 < len(name) <= THREAD_CHARACTERS:
+        raise Unfit(speech().words("Name the thread, in at most {limit} characters.", limit=THREAD_CHARACTERS))
+    return name
+
+
+def _address(token: str, thread: str | None, post: str | None = None) -> str:
+    return url_for(".page", token=token, thread=thread, _anchor=post)
+
+
+def _page(token: str, problem: str | None = None) -> str:
+    g.section = "home"
+    with current_service().database.snapshot() as connection:
+        opened = game_at(connection, token)
+        game, member = opened.game, member_of(opened.game.forum)
+        if opened.forum.config.public and not game.is_private:
+            allow_indexing()
+        is_manual = not opened.forum.adapter.has_webhooks and game.forum != PRACTICE
+        posts = local_posts(connection, game.id, POSTS_A_PAGE, number_argument("posts")) if is_manual else None
+        latest_thread = posts.items[0].post.thread if posts and posts.items and game.scope != "thread" else ""
+        sight = Sight(private=game.is_private)
+        return render_template(
+            "game.html",
+            opened=opened,
+            game=game,
+            sheets=sheets_of(opened),
+            waiting=waiting_in(connection, opened.forum, games.c.id == game.id),
+            fights=fights_of(connection, game.id, number_argument("fights")),
+            rolls=list_rolls(connection, Filter(game.forum, game.id), sight, number_argument("before")),
+            posts=posts,
+            member=member,
+            is_master=member is not None and member.masters(connection, game.id),
+            thread=typed("thread") or text_argument("thread") or latest_thread,
+            problem=problem,
+            longest_post=POST_CHARACTERS,
+        )

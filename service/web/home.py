@@ -1,0 +1,34 @@
+"""The front page, and the list of games."""
+
+from flask import Blueprint, render_template
+
+from service.config.model import PRACTICE
+from service.web import practice
+from service.web.arguments import cursor_argument, text_argument
+from service.web.context import current_service
+from service.web.headers import allow_indexing
+from service.web.queries.games import list_games, public_games
+from service.web.visitor import members
+
+blueprint = Blueprint("home", __name__)
+
+
+@blueprint.get("/")
+def front() -> str:
+    return practice.latest_thread() if PRACTICE in current_service().forums else games()
+
+
+@blueprint.get("/games/")
+def games() -> str:
+    """Those of public forums, and those that the visitor's links show."""
+    service, only, before = current_service(), text_argument("forum"), cursor_argument("before")
+    lists = []
+    with service.database.read() as connection:
+        for name, forum in service.forums.items():
+            member = members().get(name)
+            if (member or forum.config.public) and only in ("", name):
+                which = member.seen_games() if member else public_games(forum)
+                lists.append((forum, member, list_games(connection, which, before)))
+    if not members():
+        allow_indexing()
+    return render_template("games.html", lists=lists)

@@ -1,0 +1,108 @@
+"""Games: finding and listing them, and reading one's state."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, select, text, tuple_
+
+from rules import views
+from rules.fights.report import Report
+from rules.outcomes import Standing
+from rules.records import Sheet
+from service import clock
+from service.running import ConnectedForum, Service
+from service.storage.tables import BUSY_THREAD, games, states
+from service.stored_game import StoredGame
+from service.web.queries.paging import Page, page_of
+from service.wording.scene import Detail, Scene
+from service.wording.speech import Speech
+
+GAMES_A_PAGE = 30
+#: How many threads a page lists as waiting for someone.
+BUSY_THREADS = 20
+
+_START = text(
+    "INSERT INTO games (id, forum, scope, scope_id, category_id, token, active_at) "
+    "VALUES (:id, :forum, :scope, :scope_id, :category_id, :token, :active_at) ON CONFLICT (id) DO NOTHING"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Game:
+    id: str
+    forum: str
+    scope: str
+    scope_id: str
+    category_id: str | None
+    token: str
+    active_at: int
+
+    @classmethod
+    def of(cls, row: Row[Any]) -> "Game":
+        """From any row that has the columns of `games`."""
+        return cls(*(row._mapping[games.c[name]] for name in cls.__slots__))
+
+    @property
+    def is_private(self) -> bool:
+        return self.scope == "private"
+
+
+class OpenGame:
+    """A game with its state at hand, for as long as the connection lasts."""
+
+    def __init__(self, service: Service, connection: Connection, forum: ConnectedForum, game: Game) -> None:
+        self.game = game
+        self.forum = forum
+        self.connection = connection
+        self.stored = StoredGame(service, connection, forum, game.id)
+        self.defaults = forum.config.defaults_in(game.category_id)
+        self.settings = views.settings(self.stored, self.defaults.system, self.defaults.lang, self.defaults.options)
+
+    def scene(self, speech: Speech) -> Scene:
+        return Scene(speech, self.stored, Detail.WHOLE)
+
+    def sheets(self) -> list[Sheet]:
+        return views.sheets(self.stored, self.defaults.system)
+
+    def standing(self, thread: str) -> Standing:
+        return views.standing(self.stored, thread, self.defaults.system)
+
+    def report(self, fight: int) -> Report:
+        report = views.report(self.stored, fight)
+        assert report is not None, "the table of fights lists only those in the state"
+        return report
+
+
+def find_game(connection: Connection, **columns: str) -> Game | None:
+    row = connection.execute(select(games).filter_by(**columns)).first()
+    return None if row is None else Game.of(row)
+
+
+def public_games(forum: ConnectedForum) -> ColumnElement[bool]:
+    return (games.c.forum == forum.name) & (games.c.scope != "private")
+
+
+def list_games(connection: Connection, which: ColumnElement[bool], before: tuple[int, str] | None = None) -> Page[Game]:
+    """The latest in play first. `before` is the `active_at` and id at which the page before ended."""
+    listed = select(games).where(which).order_by(games.c.active_at.desc(), games.c.id.desc())
+    if before:
+        listed = listed.where(tuple_(games.c.active_at, games.c.id) < before)
+    return page_of(connection, listed, GAMES_A_PAGE, Game.of)
+
+
+def busy_threads(connection: Connection, which: ColumnElement[bool]) -> list[tuple[Game, str]]:
+    """The threads of these games in which a fight is open or an answer is awaited, the latest game first."""
+    busy = select(games, states.c.key).join(states, states.c.game == games.c.id).where(which, text(BUSY_THREAD))
+    rows = connection.execute(busy.order_by(games.c.active_at.desc()).limit(BUSY_THREADS))
+    return [(Game.of(row), row.key.removeprefix("thread:")) for row in rows]
+
+
+def start_game(connection: Connection, forum: ConnectedForum, thread: str, category: str | None) -> Game:
+    """The game of a manual forum's thread. It needs its page before its first post, which is written there."""
+    scope, scope_id = ("forum", "") if forum.config.scope == "forum" else ("thread", thread)
+    if category is not None:
+        scope, scope_id = "category", category
+    id = forum.log.game_id(scope, scope_id)
+    game = Game(id, forum.name, scope, scope_id, category, forum.log.game_token(id), clock.now())
+    connection.execute(_START, asdict(game))
+    return game

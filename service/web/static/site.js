@@ -1,0 +1,68 @@
+// Comforts only: every page works without this file.
+"use strict";
+
+function showCopyButtons() {
+  for (const button of document.querySelectorAll("button[data-copy]")) button.hidden = false;
+}
+
+async function copy(button) {
+  const box = document.getElementById(button.dataset.copy);
+  box.select();
+  try {
+    await navigator.clipboard.writeText(box.value);
+  } catch {
+    // Over plain HTTP, browsers offer only the old way.
+    if (!document.execCommand("copy")) return;
+  }
+  button.textContent = button.dataset.done;
+}
+
+// A tag that a reply suggests goes into the post with one tap.
+function takeTag(code) {
+  const box = document.querySelector("#write textarea");
+  if (!box || !code.textContent.startsWith("[roll]") || !getSelection().isCollapsed) return;
+  box.value = `${box.value.trimEnd()} ${code.textContent}`.trimStart();
+  box.focus();
+}
+
+// Only the thread is replaced, so that a post being typed is not lost.
+async function awaitReply(pause) {
+  const waiting = document.querySelector("[data-waiting]");
+  if (!waiting) return;
+  await new Promise((resume) => setTimeout(resume, pause));
+  try {
+    const answer = await fetch(location.href);
+    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    const region = waiting.closest("#live") ? "live" : "main";
+    if (answer.ok && !page.querySelector("[data-waiting]")) {
+      document.getElementById(region).replaceWith(page.getElementById(region));
+      showCopyButtons();
+    }
+  } catch {
+    // The service may be restarting. The post is stored, so its reply will come.
+  }
+  awaitReply(Math.min(pause * 1.5, 10000));
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button[data-copy]");
+  const code = event.target.closest("main code");
+  if (button) copy(button);
+  else if (code) takeTag(code);
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.closest("#write")?.requestSubmit();
+});
+
+// A double tap would be two posts, and both rolls would stand.
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (event.timeStamp - sentAt < 3000) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
+addEventListener("pageshow", () => (sentAt = -Infinity));
+
+showCopyButtons();
+awaitReply(300);
