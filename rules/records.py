@@ -65,6 +65,8 @@ class Sheet:
     edits: tuple[Edit, ...] = ()
     #: The fight that holds this sheet, from invitation to report.
     fight: int | None = None
+    #: The fights that awaited a verdict when the character's latest one was reported.
+    reported: tuple[int, ...] = ()
     #: How attacks are answered without a post.
     stance: str | None = None
     #: The game's clock when the character got a level or was last refreshed by a rest.

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from functools import lru_cache
 
 #: Each English word with its German, Polish, French and Italian spellings. One spelling may serve several words:
@@ -115,11 +114,26 @@ class Vocabulary:
 
 
 def closest(typed: str, among: Iterable[str]) -> str | None:
-    by_form = {fold(word): word for word in among}
-    folded = fold(typed)
-    matches = get_close_matches(folded, by_form, n=1, cutoff=0.7)
-    matches = matches or [form for form in by_form if len(folded) > 2 and form.startswith(folded)]
-    return by_form[matches[0]] if matches else None
+    """The word that is a slip or two away from the typed one, or else begins with it."""
+    folded, by_form = fold(typed), {fold(word): word for word in among}
+    allowed = 0 if len(folded) < 3 else 1 if len(folded) < 6 else 2
+    slips = {form: _slips(folded, form) for form in by_form if abs(len(form) - len(folded)) <= allowed}
+    near = [form for form in sorted(slips, key=slips.__getitem__) if slips[form] <= allowed]
+    near += [form for form in by_form if allowed and form.startswith(folded)]
+    return by_form[near[0]] if near else None
+
+
+def _slips(typed: str, word: str) -> int:
+    """How many letters are wrong, missing, extra or swapped (the optimal string alignment distance)."""
+    rows = [list(range(len(word) + 1))]
+    for i, letter in enumerate(typed, 1):
+        row = [i]
+        for j, other in enumerate(word, 1):
+            best = min(rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (letter != other))
+            swapped = i > 1 and j > 1 and (typed[i - 2], letter) == (other, word[j - 2])
+            row.append(min(best, rows[-2][j - 2] + 1) if swapped else best)
+        rows.append(row)
+    return rows[-1][-1]
 
 
 _SHEET_VOCABULARY = Vocabulary(SHEET_KEYS)

@@ -63,12 +63,17 @@ def fight(table: Table, args: Command) -> FightBegun | Remark:
         _check_fit(table, table.present(who))
         hold(table, new, who)
     table.change_thread(fight=new.number)
-    for due in table.thread.reported:
+    elsewhere = (number for who in side_of for number in verdicts_due(table, table.store.sheet(who)))
+    for due in sorted({*table.thread.reported, *elsewhere}):
         table.remark("verdict-due", fight=due)
     if at_once:
         return _begin(table, new)
     course.moved(table, new)
     return Remark("invited", {"who": table.acting, "names": list(side_of)[1:]})
+
+
+def verdicts_due(table: Table, sheet: Sheet) -> tuple[int, ...]:
+    return tuple(number for number in sheet.reported if table.store.fight(number).state == "reported")
 
 
 def _check_count(table: Table, count: int) -> None:

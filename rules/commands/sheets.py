@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from rules import notation
-from rules.commands.fights import sheet_changed
+from rules.commands.fights import sheet_changed, verdicts_due
 from rules.contract import Json
 from rules.fights.report import JUST_BEFORE
 from rules.grammar.arguments import Custom, Name
@@ -113,6 +113,8 @@ def sheet(table: Table, args: Command) -> SheetShown:
     if npc and not old.npc:
         raise Refusal("not-an-npc", who=old.id, hints=[f"sheet {{{old.id}}}"])
     if "values" not in args:
+        for due in verdicts_due(table, old):
+            table.remark("verdict-due", fight=due)
         return SheetShown(old, _all_values(table, old))
     _require_owner(table, old)
     if old.fight is not None and not old.npc and table.plays(old.id):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rules import waiting
-from rules.commands.fights import close, hold, turn_to
+from rules.commands.fights import close, hold, turn_to, verdicts_due
 from rules.fights import course, exchanges
 from rules.fights.report import Report, report_of
 from rules.grammar.arguments import NumberOption, TextOption
@@ -26,6 +26,8 @@ def report(table: Table, args: Command) -> Report:
     for one in course.attacks(table, fight):
         if one.on in own:
             raise Refusal("answer-first", who=one.on)
+    for sheet in [table.store.sheet(fighter.id) for fighter in fight.fighters]:
+        table.store.put_sheet(replace(sheet, reported=(*verdicts_due(table, sheet), fight.number)))
     fight = close(table, fight, "reported")
     table.change_thread(reported=tuple(sorted((*table.thread.reported, fight.number))))
     return report_of(table.store, fight)

@@ -13,7 +13,7 @@ JUST_BEFORE = 24 * HOUR
 #: The bonus sources and exchange marks that are points to check, gravest first.
 _DOUBTS = (
     *("by-fighting-master", "absent", "typed-weapon", "typed-damage", "typed", "typed-value", "generic", "claimed"),
-    *("house-weapon", "capped", "cut", "forced"),
+    *("armour-class", "house-weapon", "capped", "cut", "forced"),
 )
 
 
@@ -111,7 +111,9 @@ def _exchange_points(exchanges: list[Exchange]) -> list[Point]:
 def _doubts(exchange: Exchange) -> Iterator[tuple[str, str | None, str | None, int | None]]:
     for who, throw in ((exchange.actor, exchange.attack), (exchange.target, exchange.defence)):
         for bonus in throw.bonuses if throw else ():
-            if bonus.source in _DOUBTS and bonus.value:
+            if bonus.name == "armour-class":
+                yield bonus.name, who, None, bonus.value
+            elif bonus.source in _DOUBTS and bonus.value:
                 yield bonus.source, who, bonus.name, bonus.value
             elif bonus.source == "base" and bonus.name is None:
                 yield "typed-value", who, None, bonus.value

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, replace
+from itertools import takewhile
 from typing import ClassVar
 
 from rules.contract import Json
@@ -73,6 +74,18 @@ class TextOption(Option):
     """`name="any words"`. The command holds only their key."""
 
     def value(self, reader: Reader, word: Word) -> Json:
+        after = [other for other in reader.words if other.start > word.start]
+        own = ["void", *(bare for argument in reader.verb.takes for bare in argument.bare_words())]
+        if (
+            not word.quoted
+            and after
+            and after[0].text.isalpha()
+            and after[0].bare
+            and not reader.means(after[0].text, *own)
+        ):
+            whole = replace(word, end=list(takewhile(lambda other: other.bare, after))[-1].end)
+            text = reader.typed[word.start : whole.end].partition("=")[2].strip()
+            raise Refusal("needs-quotes", reader.respelled(whole, f'"{text}"', True), argument=self.name)
         return reader.note(word) if word.text else None
 
 

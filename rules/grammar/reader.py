@@ -185,7 +185,18 @@ class Reader:
             return Refusal(
                 "unknown-character-near", self.respelled(word, quote(near), True), typed=word.text, near=near
             )
-        return Refusal("unknown-character", typed=word.text, names=list(self.characters.values())[:12])
+        other = self._someone_else() if self.verb.name != "sheet" else None
+        works = (
+            self.respelled(word, other, True) if other else f"sheet {quote(word.text)} {self.table.rules.system.sheet}"
+        )
+        return Refusal("unknown-character", works, typed=word.text, names=list(self.characters.values())[:12])
+
+    def _someone_else(self) -> str | None:
+        """A real name for a suggested spelling."""
+        ids = (
+            id for id in self.characters.values() if not self.table.plays(id) and not self.table.store.sheet(id).retired
+        )
+        return next((quote(self.directory.text(id) or id) for id in ids), None)
 
     def name_word(self) -> Word | None:
         """Takes the next name. One of several words needs no quotes if the game knows it."""
@@ -214,15 +225,9 @@ class Reader:
 
     def misuse(self, code: str, /, **details: object) -> Refusal:
         """A refusal that shows the command's example, with a real character in it if there is one."""
-        others = (id for id in self.characters.values() if not self.table.controls(id))
-        other = next(others, None) or next(iter(self.characters.values()), None)
-        name = quote((other and self.directory.text(other)) or "Hero")
-        return Refusal(
-            code,
-            self.verb.example.replace("SHEET", self.table.rules.system.sheet).replace("NAME", name),
-            usage=self.verb.usage,
-            **details,
-        )
+        example = self.verb.example.replace("SHEET", self.table.rules.system.sheet)
+        example = example.replace("NAME", self._someone_else() or "Hero") if "NAME" in example else example
+        return Refusal(code, example, usage=self.verb.usage, **details)
 
     def require(self, name: str) -> None:
         if not self.partial:

@@ -15,6 +15,7 @@ from rules.vocabulary import fold
 
 #: What a bonus or penalty is worth when no number is given for it.
 GENERIC = 10
+MOVES = ("attack", "yield", "report")
 NO_BONUSES = ("dex", "hp", "maxhp", "weapon", "unarmed", "stunproof", "counter")
 
 
@@ -169,7 +170,7 @@ SYSTEM = System(
     sheet="dex=60 hp=50 weapon=1d12 dodge=15 feint",
     check_value=check_value,
     initiative=InitiativeRule(die, tiebreak="dex"),
-    turns=Turns(hand_on=lambda fight: replace(fight, turn=course.next_standing(fight)), moves=lambda _: ("attack",)),
+    turns=Turns(hand_on=lambda fight: replace(fight, turn=course.next_standing(fight)), moves=lambda _: MOVES),
     fighters=2,
     judge=judge,
 )

@@ -43,7 +43,7 @@ def clash_lines(clash: Clash, scene: Scene) -> list[Inline]:
         else:
             lines += [attack if clash.side else say("Attack: {working}", working=attack), _answer(exchange, scene)]
     lines.append(exchange_result(exchange, scene, corrections=False))
-    if clash.hp is not None and (exchange.dealt or clash.side is None):
+    if clash.hp is not None and (exchange.dealt or clash.side is None or exchange.kind == "blow"):
         lines.append(hp_line(exchange.target, clash.hp, scene))
     if clash.counter and clash.counter.attack:
         lines.append(say("Counterattack: {working}", working=throw_working(clash.counter.attack, scene)))

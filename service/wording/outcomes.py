@@ -25,6 +25,7 @@ _TITLES = {
     "strain": N_("Exhaustion"),
     "karma": N_("Karma"),
     "correct": N_("Correction"),
+    "report": N_("Report"),
     "validate": N_("Verdict"),
     "status": N_("Status"),
     "help": N_("Help"),
@@ -39,8 +40,9 @@ def describe(
     """One result. Only a post's `last` says what can be typed next, for the others are overtaken already."""
     assert isinstance(outcome, Played)
     own, say = outcome.outcome, scene.speech.say
-    actor = None if outcome.actor is None or isinstance(own, outcomes.SheetShown) else scene.game.name(outcome.actor)
-    head: list[Inline] = [Strong(who) if actor is None else (Strong(actor), f" ({who})")]
+    actor = outcome.actor and scene.game.name(outcome.actor)
+    names_its_own = isinstance(own, outcomes.SheetShown | outcomes.Remark | outcomes.FightBegun)
+    head: list[Inline] = [(Strong(actor), f" ({who})") if actor and not names_its_own else Strong(who)]
     head += filter(None, (label, _title(outcome, scene), say("roll {number}", number=roll) if roll else None))
     lines = [joined(head, " · ")]
     if actor and outcome.for_another and all(remark.code != "forced" for remark in outcome.remarks):
@@ -88,6 +90,10 @@ def _title(played: Played, scene: Scene) -> "Inline | None":
             return say("Healing for {whom}", whom=name(target))
         case outcomes.Health(target=target):
             return say("Damage to {whom}", whom=name(target))
+        case outcomes.FightBegun():
+            return say("Start of the fight")
+        case outcomes.Remark() as remark:
+            return remark_line(remark, scene)
         case outcomes.Clash() as clash:
             return _clash_title(clash, scene)
     if played.verb in _TITLES:
@@ -119,8 +125,6 @@ def _lines(outcome: Outcome, scene: Scene) -> list[Inline]:
             return list(roll_lines(outcome.rolled, scene))
         case Forecast():
             return odds_lines(outcome, scene)
-        case outcomes.Remark():
-            return [remark_line(outcome, scene)]
         case outcomes.Check():
             return working.check_lines(outcome, scene)
         case outcomes.UnderCheck():
@@ -149,7 +153,7 @@ def _lines(outcome: Outcome, scene: Scene) -> list[Inline]:
             return settings_lines(outcome, scene)
         case outcomes.Status():
             return status_lines(outcome, scene)
-        case Report() | outcomes.Help():
+        case Report() | outcomes.Help() | outcomes.Remark():
             return []
     # A new system's own outcome is readable before anyone has worded it.
     return [(f"{key}: ", Strong(str(value))) for key, value in outcome.fields(scene.game.name).items()]

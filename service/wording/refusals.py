@@ -21,6 +21,7 @@ CAUSES = {
     "missing-argument": N_("Something is missing: {argument}."),
     "argument-twice": N_("{argument} is given twice."),
     "needs-equals": N_("{argument} needs an equals sign before its value."),
+    "needs-quotes": N_("Several words after {argument} need quotation marks."),
     "takes-no-value": N_("{argument} stands alone, without a value."),
     "contradiction": N_("{first} and {second} do not go together."),
     "open-quote": N_("A quotation mark is opened and never closed."),

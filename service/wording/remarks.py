@@ -6,7 +6,7 @@ from typing import Any
 from rules.outcomes import Remark
 from rules.records import Command
 from service.wording.scene import Scene
-from service.wording.sentences import sentence, stored
+from service.wording.sentences import detail, sentence, stored
 from service.wording.speech import N_
 from service.wording.working import key_name
 from webhooks.markup.document import Code, Inline, Strong, joined
@@ -102,7 +102,7 @@ def remark_line(remark: Remark, scene: Scene) -> Inline:
     if remark.code in REMARKS:
         return sentence(REMARKS[remark.code], remark.details, scene)
     # A new system's remark is readable before anyone has worded it.
-    details = [(f"{key} ", sentence(f"{{{key}}}", remark.details, scene)) for key in remark.details]
+    details = [(f"{key} ", detail(key, value, scene)) for key, value in remark.details.items()]
     words = remark.code.replace("-", " ").capitalize()
     return (words, ": ", joined(list(details))) if details else words
 

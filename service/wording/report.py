@@ -34,6 +34,7 @@ _POINTS = {
     "generic": N_("{who}: {what} has no number on the sheet, so it counted {value}"),
     "typed": N_("{who}: {value} was typed as a bare number"),
     "typed-value": N_("{who}: the value {value} was typed, not taken from the sheet"),
+    "armour-class": N_("{who}: the armour class {value} was typed by the attacker"),
     "claimed": N_("{who}: {what} {value} was claimed"),
     "typed-weapon": N_("{who}: the weapon {what} is not on the sheet"),
     "typed-damage": N_("{who}: {value} damage was typed with the attack"),
@@ -134,9 +135,9 @@ def points_to_check(report: Report, scene: Scene) -> list[Inline]:
 
 def _point(point: Point, scene: Scene) -> Inline:
     what: Inline = edit_line(point.edit, scene) if point.edit else Strong(term(point.what or "", scene))
-    value = str(point.value) if point.code in ("unanswered", "typed-value") else with_sign(point.value or 0)
-    if point.code == "typed" and point.what:
-        return _point(Point("claimed", point.who, point.what, point.value, point.exchanges), scene)
+    value = (
+        str(point.value) if point.code in ("unanswered", "typed-value", "armour-class") else with_sign(point.value or 0)
+    )
     line = scene.speech.say(_POINTS[point.code], who=_name(point.who, scene), what=what, value=value)
     return _at(line, point.exchanges, scene)
 
@@ -169,7 +170,7 @@ def _opening_blocks(report: Report, scene: Scene) -> list[Block]:
     sheets = [(scene.game.name(sheet.id), ": ", values_line(sheet.values, scene)) for sheet in opening.sheets]
     blocks: list[Block] = [Paragraph((Strong(say("Sheets at the start")), *sheets))]
     if opening.initiative:
-        title = (Strong(say("Initiative")), " · ", _roll_link(opening.roll, opening.post, scene))
+        title = (_linked(Strong(say("Initiative")), opening.post, scene), _roll_number(opening.roll, scene))
         blocks.append(Paragraph((title, *initiative_lines(opening.initiative, scene))))
     return blocks
 
@@ -199,7 +200,7 @@ def _row(line: Line, scene: Scene) -> tuple[Inline, ...]:
         result = (result, " · ", scene.speech.say("{who}: {hp} hp", who=target, hp=line.hp))
     if exchange.attack is None:
         roll = next(iter(exchange.rolls), None)
-        move = (_name(exchange.actor, scene), " · ", _roll_link(roll, exchange.post, scene))
+        move = (_linked(_name(exchange.actor, scene), exchange.post, scene), _roll_number(roll, scene))
         return str(exchange.number), move, target, result
     attacker = scene.speech.say("The mob") if exchange.actor is None else scene.game.name(exchange.actor)
     move = _side(attacker, attack_working(exchange, scene), exchange.attack, _marks(exchange, "counter", scene), scene)
@@ -214,8 +215,8 @@ def _marks(exchange: Exchange, mark: str, scene: Scene) -> Inline:
 
 
 def _side(who: Inline, shown: Inline, throw: Throw | None, mark: Inline, scene: Scene) -> Inline:
-    link = (" · ", _roll_link(throw.roll, throw.post, scene)) if throw and throw.roll else ""
-    return who, mark, ": ", shown, link
+    throw = throw or Throw()
+    return _linked(who, throw.post, scene), mark, ": ", shown, _roll_number(throw.roll, scene)
 
 
 def aside_line(aside: Aside, scene: Scene) -> Inline:
@@ -240,17 +241,16 @@ def aside_line(aside: Aside, scene: Scene) -> Inline:
         results = [Strong(scene.speech.say("Void"))]
     elif roll.corrected:
         results.append(Emphasis(scene.speech.say("corrected")))
-    link = _roll_link(event.roll, event.post, scene)
-    return _name(event.who, scene), ": ", *shown, " → " if results else "", joined(results), " · ", link
+    who = _linked(_name(event.who, scene), event.post, scene)
+    return who, ": ", *shown, " → " if results else "", joined(results), _roll_number(event.roll, scene)
 
 
 def _name(who: str | None, scene: Scene) -> Inline:
     return scene.speech.say("The master") if who is None else scene.game.name(who)
 
 
-def _roll_link(roll: int | None, post: str | None, scene: Scene) -> Inline:
-    say = scene.speech.say
-    return _linked(say("roll {number}", number=roll) if roll else say("post {post}", post=post or ""), post, scene)
+def _roll_number(roll: int | None, scene: Scene) -> Inline:
+    return (" · ", scene.speech.say("roll {number}", number=roll)) if roll else ""
 
 
 def _linked(content: Inline, post: str | None, scene: Scene) -> Inline:

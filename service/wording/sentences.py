@@ -14,11 +14,11 @@ _LONGEST_QUOTE = 60
 
 
 def sentence(message: str, details: Mapping[str, Any], scene: Scene) -> Inline:
-    values = {key: _detail(key, value, scene) for key, value in details.items() if f"{{{key}}}" in message}
+    values = {key: detail(key, value, scene) for key, value in details.items() if f"{{{key}}}" in message}
     return scene.speech.say(message, **values)
 
 
-def _detail(key: str, value: Any, scene: Scene) -> Inline:
+def detail(key: str, value: Any, scene: Scene) -> Inline:
     if key in ("who", "whom"):
         return scene.game.name(value)
     if key == "names":

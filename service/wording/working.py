@@ -15,8 +15,6 @@ _TERMS = {
     "karma": N_("karma"),
     "threat": N_("threat"),
     "foes": N_("numbers"),
-    "mob": N_("mob"),
-    "armour-class": N_("armour class"),
     "weapon": N_("weapon"),
     "skilled": N_("skilled"),
     "advantage": N_("advantage"),
@@ -77,7 +75,7 @@ def _bonus(bonus: Bonus, scene: Scene) -> tuple[bool, Inline]:
 
 def _equation(parts: Sequence[tuple[bool, Inline]], total: Inline, scene: Scene) -> Inline:
     """Each part comes with whether it is subtracted."""
-    if scene.detail == Detail.BARE or not parts or (len(parts) == 1 and isinstance(parts[0][1], str)):
+    if scene.detail == Detail.BARE or not parts:
         return total
     (negative, first), *rest = parts
     return "−" if negative else "", first, *((" − " if minus else " + ", part) for minus, part in rest), " = ", total
@@ -92,20 +90,26 @@ def faces(shown: Sequence[Inline], scene: Scene) -> Inline:
 
 
 def throw_working(throw: Throw, scene: Scene) -> Inline:
-    parts = [_bonus(bonus, scene) for bonus in throw.bonuses if bonus.source == "base"]
-    if len(throw.dice) > 3:  # A long chain of rolling on.
-        rolled = faces([str(face) for _, face, _ in throw.dice], scene)
-        parts.append((False, (f"{len(throw.dice)}d{throw.dice[0][0]} (", rolled, ")")))
-    else:
-        for sides, face, worth in throw.dice:
-            parts.append((worth < 0, (f"1d{sides} (", str(face) if abs(worth) == face else f"{face} → {worth}", ")")))
-    parts += [_bonus(bonus, scene) for bonus in throw.bonuses if bonus.source != "base"]
-    return _equation(parts, Strong(signed(throw.total)), scene)
+    """The value, the dice, and what is added. A stunt stands beside the first die, which it lifts."""
+    total = Strong(signed(throw.total))
+    if not throw.dice and len(throw.bonuses) == 1:
+        return total
+    dice: list[tuple[bool, Inline]] = [
+        (worth < 0, f"1d{sides} ({face})" if abs(worth) == face else f"1d{sides} ({face} → {worth})")
+        for sides, face, worth in throw.dice
+    ]
+    if len(dice) > 4 and len({sides for sides, _, _ in throw.dice}) == 1:  # A long chain of rolling on.
+        further = faces([str(face) for _, face, _ in throw.dice[1:]], scene)
+        dice[1:] = [(False, (f"{len(dice) - 1}d{throw.dice[0][0]} (", further, ")"))]
+    value = [_bonus(bonus, scene) for bonus in throw.bonuses if bonus.source == "base"]
+    added = [_bonus(bonus, scene) for bonus in throw.bonuses if bonus.source != "base"]
+    first = 1 if any(bonus.name == "stunt" for bonus in throw.bonuses) else len(dice)
+    return _equation([*value, *dice[:first], *added, *dice[first:]], total, scene)
 
 
 def _sum_of(parts: Sequence[Bonus], scene: Scene) -> Inline:
-    if len(parts) == 1 and parts[0].name and parts[0].value >= 0:
-        return _bonus(parts[0], scene)[1]
+    if len(parts) == 1:
+        return _bonus(parts[0], scene)[1] if parts[0].value >= 0 else signed(parts[0].value)
     return _equation([_bonus(part, scene) for part in parts], signed(sum(part.value for part in parts)), scene)
 
 

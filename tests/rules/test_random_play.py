@@ -34,11 +34,14 @@ SHEETS = {
 }
 #: `<a|b>` is a choice. NAME is any character, and N a small number.
 SHARED = """
-    <1d20+5|2d6+bow vs N|3#1d6!> ; secret <1d20|check bow vs N|check bow karma|status> ; reveal ROLL ; status ; help
+    <1d20+5|2d6+bow vs N|3#1d6!> ; secret <1d20|check bow vs N|check bow karma|status> ; reveal ROLL
+    status ; help ; force NAME
     sheet NAME <|hp=N|bow=N|-bow|stunproof|maxhp=30|-hp|level=N> ; use NAME ; retire NAME ; master @dora
-    fight NAME ; fight NAME ; fight NAME NAME ; fight NAME NAME vs NAME ; accept ; decline ; yield ; join NAME ; remove NAME
+    fight NAME ; fight NAME ; fight NAME NAME ; fight NAME NAME vs NAME ; accept ; decline ; yield
+    join NAME ; remove NAME
     damage NAME <1d6|N|2d6 energy> ; damage NAME 1d6 ; heal NAME <full|1d4> ; report ; report ; reopen ; convalida
-    validate <|fight=N|note="Confidential"> ; cancel <||fight|NAME|fight=N> ; force NAME <||bow|A> ; go ; go <karma|stunt=3>
+    validate <|fight=N|note="Confidential"> ; cancel <||fight|NAME|fight=N> ; force NAME <||bow|A>
+    go ; go <karma|stunt=3>
     correct exchange=N <attack=+N|defence=-N|damage=N|void|attack=+9 defence=+0> reason="Confidential"
     correct roll=ROLL <vs N|+N|stunt=9|stunt=0|harder=N|bonus=1|W|2d6|1d20+N|3/0> reason="Confidential"
     void ROLL reason="Confidential" ; void ROLL reason="Confidential" ; ask NAME NAME <1d20|CHECK>
@@ -47,12 +50,15 @@ OWN = {
     "plain": "1d6",
     "heroic": """
         check bow <|vs 25> <|stunt=9|karma|npc|task=Confidential> ; sweep bow threat=N count=3 ; rest <|hours=N|NAME>
-        attack NAME bow <||vs 9> <|damage=1d4|damage=1d20 karma|stunt=9> ; attack NAME bow damage=1d4 ; defend <bow|N|N karma>
-        karma <boost|boost|avert|survive|insight> ; karma boost ; mob count=N threat=20 <|damage=1d4> ; split NAME=N NAME=25
+        attack NAME bow <||vs 9> <|damage=1d4|damage=1d20 karma|stunt=9>
+        attack NAME bow damage=1d4 ; defend <bow|N|N karma>
+        karma <boost|boost|avert|survive|insight> ; karma boost
+        mob count=N threat=20 <|damage=1d4> ; split NAME=N NAME=25
         allow NAME task=Confidential ; initiative
     """,
     "awe": """
-        check <A|W|d8> <|+bow|advantage> vs medium ; contest NAME A ; answer <A|E> ; attack NAME <|unarmed|weapon=3 skilled>
+        check <A|W|d8> <|+bow|advantage> vs medium ; contest NAME A ; answer <A|E>
+        attack NAME <|unarmed|weapon=3 skilled>
         defend ; parry ; parry ; shoot NAME range=N cover=1 ; act drink ; pass ; stance <defend|parry|ask>
     """,
     "torwelten": """
@@ -103,7 +109,7 @@ class Play(RuleBasedStateMachine):
             if awaited and random.random() < 0.55:
                 one = random.choice(awaited)
                 by = self.game.world.name(self.store.sheet(one.who).owner)
-                move = random.choice(one.moves[:2] if one.what != "accept" else one.moves[:1])
+                move = random.choice([move for move in one.moves[:2] if move not in ("decline", "yield")])
                 move = re.sub(r"\{(\w+)\}", lambda found: self.typed_name(found[1]), move)
                 template = re.sub("VALUE|SKILL", "<bow|N>", move)
             elif random.random() < 0.1:

@@ -1,0 +1,118 @@
+"""Every refusal, remark and command has its words, and what a refusal suggests works."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+import rules
+from rules.commands.catalogue import verbs
+from rules.systems import SYSTEMS, vocabulary
+from service.wording.help import SUMMARIES
+from service.wording.refusals import CAUSES
+from service.wording.remarks import REMARKS
+from tests.support.table import Game, duel
+
+ROOT = Path(rules.__file__).parent
+FULLY_WORDED = ["heroic", "awe", "torwelten", "rollunder", "duello"]
+#: Notation and odds word their own refusals, and a new system may live on the fallback wording.
+SOURCES = [
+    *ROOT.glob("*.py"),
+    *(path for folder in ("commands", "fights", "grammar", "systems/heroic") for path in (ROOT / folder).glob("*.py")),
+    *(path for path in (ROOT / "systems").glob("*.py") if path.stem in FULLY_WORDED),
+]
+
+
+def codes(*functions):
+    """The string literals that these functions are called with first."""
+    found = set()
+    for node in (node for path in SOURCES for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))):
+        if isinstance(node, ast.Call) and node.args and ast.unparse(node.func).rpartition(".")[2] in functions:
+            first = node.args[0]
+            choices = [first.body, first.orelse] if isinstance(first, ast.IfExp) else [first]
+            found |= {choice.value for choice in choices if isinstance(choice, ast.Constant)}
+    return found
+
+
+def test_each_refusal_has_wording_and_no_wording_is_left_over():
+    assert {code for code in codes("Refusal", "misuse") if not code.startswith("odds_")} == set(CAUSES)
+
+
+def test_each_remark_has_wording():
+    assert codes("Remark", "remark") - {"task-progress"} <= set(REMARKS)
+
+
+@pytest.mark.parametrize("system", ["plain", *FULLY_WORDED])
+def test_help_explains_every_command(system):
+    for verb in verbs(SYSTEMS[system]):
+        assert verb.name in SUMMARIES or f"{system}.{verb.name}" in SUMMARIES
+        assert Game(system).play("ana", f"help {verb.name}")["commands"] == [verb.name]
+
+
+@pytest.mark.parametrize(
+    ("typed", "word"),
+    [
+        *[("Probe", "check"), ("gegen", "vs"), ("ANGRIFF", "attack"), ("uebermenschlich", "superhuman")],
+        *[("test", "check"), ("atak", "attack"), ("parowanie", "parry"), ("latwy", "easy"), ("Średni", "medium")],
+        *[("jet", "check"), ("contre", "vs"), ("chance", "luck"), ("degats", "damage")],
+        *[("scontro", "fight"), ("accetto", "accept"), ("difesa", "defend"), ("destrezza", "dex")],
+    ],
+)
+def test_the_rulebooks_words_are_understood_with_or_without_accents(typed, word):
+    assert vocabulary().meaning(typed, [word, "status"]) == word
+
+
+@pytest.mark.parametrize(
+    ("system", "by", "typed", "meant"),
+    [
+        ("heroic", "ana", "chek bow vs 25", "check bow vs 25"),
+        ("heroic", "ana", "check bow stund=3", "check bow stunt=3"),
+        ("heroic", "ana", "check bow stunt 3", "check bow stunt=3"),
+        ("heroic", "ana", "check bow krama", "check bow karma"),
+        ("heroic", "ana", "check bow vs legendry", "check bow vs legendary"),
+        ("heroic", "ana", "check bow stunt=3 stunt=6", "check bow stunt=3"),
+        ("heroic", "ana", "attack Ork bow", "attack Orc bow"),
+        ("heroic", "ana", "attack Nobody bow", "attack Orc bow"),
+        ("heroic", "ana", "attack Orc bow damage=2d4r1", "attack Orc bow damage=2d4ro1"),
+        ("heroic", "ana", "attack", "attack Orc 16 damage=1d6"),
+        ("heroic", "gm", "secret chek 12", "secret check 12"),
+        ("heroic", "gm", "ask Tarra check bow", "ask Tara check bow"),
+        ("heroic", "gm", "game heroik", "game heroic"),
+        ("torwelten", "ana", "check 5 skill=2 -3", "check 5 skill=2 harder=3"),
+        ("torwelten", "gm", "task vault need=3 unit=5 min", 'task vault need=3 unit="5 min"'),
+        ("plain", "ana", "sheet Tara swim 3", "sheet Tara swim=3"),
+        ("plain", "ana", "sheet Tara sleight-of-hand=3", "sheet Tara sleight_of_hand=3"),
+        ("plain", "ana", 'sheet "Tara', 'sheet "Tara"'),
+        ("plain", "ana", "sheet Nova", "sheet Nova hp=10"),
+    ],
+)
+def test_a_refusal_suggests_a_spelling_that_works(system, by, typed, meant):
+    game = Game(system)
+    game.play("ana", "sheet Tara level=5 bow=16")
+    game.play("gm", "npc Orc hp=20")
+    assert game.post(by, typed).result.refusal.spellings[0] == meant
+    assert game.post(by, meant).ok
+
+
+@pytest.mark.parametrize(
+    "typed", ["check 16+3 vs 25", "CHECK 16 + 3 VS 25", "check 16 vs=25 +3", "Probe: 16, +3 gegen 25 # the wall"]
+)
+def test_spacing_case_and_order_do_not_matter(typed):
+    assert Game("heroic").play("ana", typed, [6]) == {"total": 25, "margin": 0, "result": "success"}
+
+
+def test_every_reply_in_a_fight_says_who_is_next_and_what_they_can_type():
+    game = duel()
+    for by, command in (("cleo", "1d6"), ("ben", "attack"), ("ben", "help"), ("ben", "status")):
+        assert "**Mario** has the turn: `[roll]attack[/roll]`" in game.post(by, command).text()
+    assert "**Luigi** must answer an attack of 30: `[roll]defend[/roll]`" in game.post("ana", "attack", [30]).text()
+
+
+def test_a_reply_marks_claims_changes_and_a_master_who_acts_for_another():
+    game = Game("heroic")
+    game.play("ana", "sheet Tara bow=16")
+    assert "stunt (6, claimed)" in game.post("ana", "check bow stunt=6", [2]).text()
+    assert "bow 16 → **18**" in game.post("ana", "sheet Tara bow=18").text()
+    assert "A master acts here for Tara" in game.post("gm", "check bow as=Tara", [2]).text()
+    game.play("gm", "ask Tara check bow stunt=6")
+    assert "claimed" not in game.post("ana", "go", [2]).text()
