@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/bin/uv
 
-.PHONY: run test check bench install
+.PHONY: run test check bench messages install
 
 run: install ## Serve on http://127.0.0.1:8000; pass flags with ARGS="--port 9000"
 	$(BIN)/rollwarden serve $(ARGS)
@@ -18,6 +18,9 @@ check: install ## Lint, types and import direction
 
 bench: install ## Measure beside peers; pick parts with ARGS="dice embedded"
 	$(BIN)/python -m bench $(ARGS)
+
+messages: install ## Bring service/locale/*.po in step with the source
+	$(BIN)/python -m service.wording.catalogues
 
 install: .venv/.installed
 
