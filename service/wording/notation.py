@@ -20,6 +20,8 @@ _THROWS_SHOWN = 12
 _TOTALS_SHOWN = {Detail.USUAL: 100, Detail.SHORT: 30, Detail.BARE: 10}
 #: A long pool with no more different values than this is shown as a tally.
 _TALLY_SHOWN = 12
+#: How much of a formula the shortest reply repeats.
+_BARE_LENGTH = 40
 
 
 def signed(number: int) -> str:
@@ -28,12 +30,12 @@ def signed(number: int) -> str:
 
 def in_words(plan: Plan, scene: Scene) -> Inline:
     speech, formula = scene.speech, plan.formula
-    words: Inline = _spelled(formula.expression)
+    words: Inline = _spelled(formula.expression, scene)
     notes = list(dict.fromkeys(note for pool in formula.pools for note in _modifier_notes(pool, speech)))
     if notes and scene.detail < Detail.SHORT:
         words = (words, " (", joined(notes), ")")
     if comparison := formula.comparison:
-        target = _spelled(comparison.target)
+        target = _spelled(comparison.target, scene)
         if comparison.at_least:
             words = speech.say("{roll} against {target}", roll=words, target=target)
         else:
@@ -64,8 +66,9 @@ def roll_lines(rolled: Rolled, scene: Scene) -> tuple[Inline, ...]:
     return tuple(lines)
 
 
-def _spelled(node: Node) -> str:
-    return spell(_unbracketed(node)).replace("*", "×")
+def _spelled(node: Node, scene: Scene) -> str:
+    text = spell(_unbracketed(node)).replace("*", "×")
+    return text[:_BARE_LENGTH] + "…" if scene.detail == Detail.BARE and len(text) > _BARE_LENGTH else text
 
 
 def _unbracketed(node: Node) -> Node:

@@ -91,3 +91,7 @@ def test_a_chain_that_ends_by_itself_at_the_limit_was_not_stopped():
 )
 def test_the_roll_in_words(text, words):
     assert plain(in_words(planned(text), Scene(Speech("en"), None))) == words
+
+
+def test_the_shortest_reply_does_not_repeat_a_long_formula():
+    assert plain(in_words(planned("+".join(["1d6"] * 99)), Scene(Speech("en"), None, Detail.BARE))) == "1d6+" * 10 + "…"
