@@ -79,9 +79,10 @@ class Database:
                 # A plain BEGIN fails at its first write, without waiting, if another writer came in between.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
-                # A frozen process must not keep its row locks for longer than a lease.
+                # A frozen process must lose its row locks before those who wait for them give up.
                 connection.exec_driver_sql(
-                    f"SET LOCAL idle_in_transaction_session_timeout = '10s'; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
+                    f"SET LOCAL idle_in_transaction_session_timeout = '{LOCK_SECONDS - 2}s'; "
+                    f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
                     + ("" if durable else "; SET LOCAL synchronous_commit = off")
                 )
             yield connection
