@@ -66,6 +66,9 @@ def restore(config: Config, archive: Archive, *, replace: bool = False) -> Resto
                 aside.append(put_aside(KeyStore(config.data, forum).file, suffix))
                 Witness(config.data, forum).retire(suffix)
             logs = [_restore_files(connection, config.data, one, one.keys) for one in forums if one.keys]
+    # These were connected after the backup was made, so it lacks their whole log.
+    later = config.forums.keys() - {one.forum for one in forums}
+    logs += [RestoredLog(name, 0, True, True) for name in sorted(later) if Witness(config.data, name).newest()]
     return Restored(logs, aside)
 
 

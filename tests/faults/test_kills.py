@@ -1,6 +1,7 @@
 """kill -9, at each step of a post's life."""
 
 import signal
+import time
 
 from service.storage.tables import entries, inbox
 from tests.support.traps import POISON
@@ -87,10 +88,13 @@ def test_the_embedded_service_is_killed_in_a_burst_and_resumes_by_itself(make_dr
     last = drill.write()
     drill.offer(*drill.board.webhooks("created", last))
     assert service.wait(90) == KILLED
+    killed = time.monotonic()
 
     drill.start_embedded()
     drill.announce(last)
+    drill.settle()
 
+    print(f"Every reply was out {time.monotonic() - killed:.1f} s after the kill.")
     drill.check()
 
 

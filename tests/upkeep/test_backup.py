@@ -160,6 +160,15 @@ def test_data_gives_way_only_to_replace_and_the_guard_still_works(on_each_databa
         harness.start()
 
 
+def test_a_forum_that_was_connected_after_the_backup_is_reported_as_forked(played, bridge):
+    backup = backup_of(played)
+    played.start({"forums": {"second": bridge.settings}})
+    with played.service.database.read() as connection:
+        played.service.forums["second"].log.checkpoint(connection)
+    logs = restore_into(played, backup, played, replace=True).logs
+    assert {log.forum: log.forked for log in logs} == {"main": False, "second": True}
+
+
 def test_a_longer_abandoned_history_does_not_outvote_the_present_one(played):
     short = backup_of(played)
     for _ in range(5):
