@@ -13,6 +13,7 @@ from ledger.export import decode_text, read_lines
 from ledger.note import Verifier
 from rollwarden.terminal import counted, printable
 from service.audit.findings import Sound, Unsound
+from service.audit.scratch import ScratchError
 from service.audit.verification import verify_log
 from service.audit.witnesses import Witness, read_witnesses
 
@@ -43,6 +44,10 @@ def command(file: Path, key: str, strict: bool, against: Sequence[Path]) -> None
     except Unsound as unsound:
         _say(f"NOT SOUND: {unsound}.", "red")
         raise SystemExit(1) from None
+    except ScratchError as error:
+        raise click.UsageError(
+            f"A log this long needs a temporary file: {error}. Set TMPDIR to a folder with room."
+        ) from None
     withheld = sound.tally.withheld.total()
     if strict and withheld:
         _say(

@@ -5,7 +5,8 @@ import os
 import signal
 from collections import deque
 from collections.abc import Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import suppress
 from functools import lru_cache
 from threading import Thread
 from typing import NamedTuple
@@ -40,32 +41,47 @@ class DrawChecker:
         self._workers = min(cores, _MOST_WORKERS) if workers is None else workers
         self._pool: ProcessPoolExecutor | None = None
         self._batch: list[Claim] = []
-        self._pending: deque[Future[None]] = deque()
+        self._pending: deque[tuple[list[Claim], Future[None] | None]] = deque()
 
     def add(self, claim: Claim) -> None:
         self._batch.append(claim)
         if len(self._batch) < _BATCH:
             return
-        batch, self._batch = self._batch, []
-        if self._workers < 2:
-            check_claims(batch)
-            return
-        if self._pool is None:
-            # A forked child would inherit the locks of the progress bar's thread.
-            self._pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _follow_parent)
-        self._pending.append(self._pool.submit(check_claims, batch))
+        self._pending.append((self._batch, self._hand_out(self._batch)))
+        self._batch = []
         # Reading waits for checking, so memory does not grow with the log.
         if len(self._pending) > 3 * self._workers:
-            self._pending.popleft().result()
+            _settle(*self._pending.popleft())
 
     def finish(self) -> None:
         while self._pending:
-            self._pending.popleft().result()
+            _settle(*self._pending.popleft())
         check_claims(self._batch)
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+
+    def _hand_out(self, batch: list[Claim]) -> Future[None] | None:
+        """None on one core, or on a host that lets us start no process."""
+        if self._workers < 2:
+            return None
+        try:
+            if self._pool is None:
+                # A forked child would inherit the locks of the progress bar's thread.
+                self._pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _follow_parent)
+            return self._pool.submit(check_claims, batch)
+        except (OSError, NotImplementedError, BrokenExecutor):
+            self._workers = 1
+            return None
+
+
+def _settle(batch: list[Claim], handed_out: Future[None] | None) -> None:
+    """A worker that died says nothing about the log, so its batch is checked here."""
+    if handed_out is not None:
+        with suppress(BrokenExecutor):
+            return handed_out.result()
+    return check_claims(batch)
 
 
 def check_claims(claims: Sequence[Claim]) -> None:

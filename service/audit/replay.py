@@ -10,7 +10,7 @@ from rules import engine
 from rules.contract import Resolution
 from rules.refusal import Refusal
 from service.audit.findings import Breach
-from service.audit.scratch import Scratch
+from service.audit.scratch import Scratch, ScratchError
 from service.audit.shapes import CONTEXT
 from service.clock import SECOND
 from service.log.records import context_of
@@ -99,7 +99,7 @@ def _resolve(game: _Game, play: Mapping[str, Any]) -> Resolution:
     dice = _LoggedDice(play["dice"])
     try:
         resolution = _RULES[play["rules"]](game, play["command"], context_of(play), dice)
-    except LedgerError:
+    except (LedgerError, ScratchError):
         raise
     except Refusal as refusal:
         raise Breach(f"the rules refuse this command ({refusal.code}), yet it is logged as played") from None

@@ -6,6 +6,9 @@ import sqlite3
 _ROOM = 12_000_000
 _OVERHEAD = 200
 
+#: The temporary file failed, which says nothing about the log.
+ScratchError = sqlite3.OperationalError
+
 
 class Scratch:
     """Texts under text keys."""

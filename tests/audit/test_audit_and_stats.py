@@ -26,6 +26,7 @@ def board(request, harness, monkeypatch):
     monkeypatch.setattr(forum_reading, "back_off", lambda *failure: 0)
     with STAND_INS[request.param]() as board:
         harness.start(top={"forums": {"board": {"kind": board.kind, **board.settings()}}})
+        harness.work("catch_up")
 
         def announce(kind, post):
             for headers, body in board.webhooks(kind, post) if board.hook_url and post.user != BOT else ():

@@ -1,6 +1,8 @@
 """Somebody with all the keys rewrites the log and signs it again."""
 
 import json
+import os
+from functools import partial
 
 import pytest
 
@@ -184,6 +186,12 @@ def test_the_first_bad_entry_is_named_when_other_processes_check_the_proofs(forg
     forgery.record(forgery.find("edited"))["outcome"]["total"] = 0
     improve_a_die(forgery, "last")
     assert_caught(forgery, improve_a_die(forgery, "third"), "wrong die", workers=2)
+
+
+def test_proofs_are_still_checked_when_the_other_processes_die(forgery, monkeypatch):
+    monkeypatch.setattr(draws, "_BATCH", 2)
+    monkeypatch.setattr(draws, "_follow_parent", partial(os._exit, 1))
+    assert_caught(forgery, improve_a_die(forgery, "edited"), "wrong die", workers=2)
 
 
 def test_what_a_replay_remembers_survives_going_to_the_temporary_file():
