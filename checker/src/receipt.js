@@ -9,7 +9,7 @@ import { verifyVrf } from "./vrf.js";
 const FORMAT = 1;
 const SECOND = 1_000_000;
 
-// Each step's name, with its state: "passed", "failed", "late", "sealed", "unneeded" or "unreached".
+// Each step's name, with its state: "passed", "failed", "late", "off", "sealed", "unneeded" or "unreached".
 // `checkPage` throws unless the page shows what the receipt holds.
 export function checkReceipt(receipt, checkPage = () => {}) {
   const found = {};
@@ -97,7 +97,7 @@ function checkBeacon(receipt, found) {
   found.policy = policyOf(receipt, found.key);
   if (!found.policy?.beacon) {
     demand(play.beacon === undefined, "the policy has no beacon");
-    return "unneeded";
+    return found.policy === null ? "unneeded" : "off";
   }
   const { round, signature } = play.beacon;
   found.beacon = { chain: found.policy.beacon, round, signature };

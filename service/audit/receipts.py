@@ -27,6 +27,8 @@ class Receipt:
     document: dict[str, Any]
     #: How the reply worded each entry, by index. No hash covers this, nor the fields below.
     workings: dict[int, list[Block]]
+    #: For a ruling: the tokens of the rolls that it rules on, by their numbers.
+    ruled_on: dict[int, str]
     post_url: str | None
     lang: str
     edited: bool
@@ -82,6 +84,7 @@ def read_receipt(snapshot: Connection, log: ForumLog, token: str) -> Receipt:
         workings={
             row.entry: load_shown(row.shown).blocks for row in (roll, *rulings) if row.shown and not _is_sealed(row)
         },
+        ruled_on=_ruled_on(snapshot, roll),
         post_url=snapshot.scalar(select(posts.c.url).where(posts.c.id == roll.post)),
         lang=reply.lang if reply else "en",
         edited=bool(roll.edited),
@@ -124,6 +127,20 @@ def _rulings(connection: Connection, roll: Row[Any]) -> list[Row[Any]]:
     return list(
         connection.execute(select(entries).where(entries.c.forum == roll.forum, entries.c.entry.in_(wanted), readable))
     )
+
+
+def _ruled_on(connection: Connection, ruling: Row[Any]) -> dict[int, str]:
+    """Only the public rolls of the ruling's own thread, whose links its readers have already."""
+    if ruling.rules_on is None:
+        return {}
+    thread = connection.scalar(select(posts.c.thread_id).where(posts.c.id == ruling.post))
+    rolls = (
+        select(entries.c.roll, entries.c.receipt)
+        .join(posts, posts.c.id == entries.c.post)
+        .where(entries.c.game == ruling.game, entries.c.roll.in_(json.loads(ruling.rules_on)))
+        .where(entries.c.visibility == "public", posts.c.thread_id == thread)
+    )
+    return {row.roll: row.receipt for row in connection.execute(rolls.order_by(entries.c.roll))}
 
 
 def _reply(roll: Row[Any]) -> Select[Any]:

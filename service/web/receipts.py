@@ -103,7 +103,7 @@ def _render(template: str, receipt: Receipt, **values: object) -> str:
         receipt=receipt,
         receipt_json=json.dumps(receipt.document, separators=(",", ":")),
         logged=Logged({**receipt.document, "play": play}),
-        address=current_service().links.receipt(receipt.token),
+        links=current_service().links,
         **values,
     )
 

@@ -10,7 +10,7 @@ from ledger.note import Verifier
 from service.audit.exporting import Reader
 from service.log.erasure import erase
 from tests.support.bridge import USER_IDS
-from tests.support.exports import exported
+from tests.support.exports import exported, verified
 
 
 def fetch(harness, result, ending=""):
@@ -52,9 +52,21 @@ def test_a_secret_roll_shows_on_no_receipt_until_it_is_revealed(harness):
     telling = [sealed["salt"], sealed["body"]["proof"], str(sealed["body"]["outcome"]["total"])]
     reachable = every_form(harness, secret) + every_form(harness, neighbour) + "".join(exported(harness))
     assert not any(clue in reachable for clue in telling)
-    harness.roll("reveal 1", by="gm")
+    reveal = harness.roll("reveal 1", by="gm")
+    assert secret["receipt"] in fetch(harness, reveal).text
     assert all(clue in fetch(harness, secret).text for clue in telling)
     assert "reveal 1" in fetch(harness, secret).text
+
+
+def test_revealing_a_whispered_roll_publishes_its_dice_and_not_the_whisper(harness):
+    harness.start()
+    (whispered,) = harness.post("The butler did it. [roll]1d20[/roll]", by="gm", visibility="whisper")["results"]
+    assert verified(harness).tally.draws == 0
+    reveal = harness.roll("reveal 1", by="gm")
+    assert (verified(harness).tally.draws, verified(harness).tally.withheld) == (1, {"whisper": 1})
+    reachable = every_form(harness, reveal) + "".join(exported(harness))
+    assert "butler" not in reachable
+    assert whispered["receipt"] not in reachable
 
 
 def test_a_ruling_shows_on_the_receipt_of_the_roll_that_it_strikes(harness):
