@@ -46,7 +46,7 @@ def fight(table: Table, args: Command) -> FightBegun | Remark:
         raise Refusal("named-twice", "help fight", who=next(who for who in named if named.count(who) > 1))
     at_once = len(named) > 1 and table.is_master
     if at_once:
-        table.require_master(Refusal("masters-only"))
+        table.require_master(Refusal("masters-only", typed="fight"))
     if not at_once or table.named:
         challenger = table.choose(filter(table.plays, named) if len(named) > 1 else ()).id
         side_of = {challenger: side_of.get(challenger, 1 if len(sides) > 1 else 0)} | side_of

@@ -64,7 +64,7 @@ def _read_dice(reader: Reader, old: str) -> str:
     """A whole new plain roll, or only what it is compared with."""
     word, limits = reader.join(list(reader.words)), reader.table.context.limits
     uncompared = replace(notation.restore(old, limits), comparison=None).spelling
-    comparing = word.text[0] in "<>" or reader.means(word.text.split()[0] if word.text.strip() else "", "vs")
+    comparing = word.text.startswith(("<", ">")) or reader.means(word.text.partition(" ")[0], "vs")
     try:
         formula, _ = notation.parse_command(
             f"({uncompared}) {word.text}" if comparing else word.text, limits, reader.polish

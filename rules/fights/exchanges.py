@@ -68,7 +68,7 @@ def keep(table: Table, fight: int, exchange: Exchange) -> None:
     place = table.record["exchange"] = (fight, exchange.number)
     earlier = exchange.attack and exchange.attack.roll
     if earlier and earlier != table.number and exchange.actor:
-        table.store.put_roll(earlier, replace(table.store.roll(earlier), exchange=place, fight=fight or None))
+        table.store.put_roll(earlier, replace(table.store.roll(earlier), exchange=place))
 
 
 def amend(table: Table, fight: Fight, exchange: Exchange, side: str | None = None) -> Clash:

@@ -47,7 +47,7 @@ class Option(Argument):
 
     def value(self, reader: Reader, word: Word) -> Json:
         # A unit after the number, as in `range=15m`, does no harm.
-        return reader.operand(word, re.sub(r"(?<=[0-9])[mh]$|^\+", "", word.text) if word.text[:1] < "A" else None)
+        return reader.operand(word, re.sub(r"^([0-9]+)[mh]$", r"\1", word.text).removeprefix("+"))
 
     def option_keys(self) -> tuple[str, ...]:
         return (self.name,)

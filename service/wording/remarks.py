@@ -131,6 +131,6 @@ def spelled(command: Command, scene: Scene) -> str:
             words.append(f"vs {value}")
         elif name == "strain":
             words.append("/".join(map(str, value)))
-        elif name not in ("do", "value", "percent", "level", "mods") and value is not False:
+        elif name not in ("do", "as", "value", "percent", "level", "mods") and value is not False:
             words.append(name if value is True else f"{name}={stored(value, scene) if name == 'task' else value}")
     return " ".join(words)

@@ -200,7 +200,7 @@ def _row(line: Line, scene: Scene) -> tuple[Inline, ...]:
         result = (result, " · ", scene.speech.say("{who}: {hp} hp", who=target, hp=line.hp))
     if exchange.attack is None:
         roll = next(iter(exchange.rolls), None)
-        move = (_linked(_name(exchange.actor, scene), exchange.post, scene), _roll_number(roll, scene))
+        move: Inline = (_linked(_name(exchange.actor, scene), exchange.post, scene), _roll_number(roll, scene))
         return str(exchange.number), move, target, result
     attacker = scene.speech.say("The mob") if exchange.actor is None else scene.game.name(exchange.actor)
     move = _side(attacker, attack_working(exchange, scene), exchange.attack, _marks(exchange, "counter", scene), scene)

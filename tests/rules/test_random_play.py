@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import re
 
 import pytest
@@ -232,7 +231,7 @@ class Play(RuleBasedStateMachine):
 @pytest.mark.parametrize("system", SHEETS)
 def test_random_play_keeps_every_promise(system):
     patient = settings(
-        max_examples=int(os.environ.get("RANDOM_GAMES", "8")),
+        max_examples=8,
         stateful_step_count=30,
         derandomize=True,
         deadline=None,

@@ -1,6 +1,7 @@
 """Every refusal, remark and command has its words, and what a refusal suggests works."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -23,15 +24,23 @@ SOURCES = [
 ]
 
 
-def codes(*functions):
-    """The string literals that these functions are called with first."""
-    found = set()
+def calls(*functions):
+    """Each string literal that these functions are called with first, and the details that go with it."""
     for node in (node for path in SOURCES for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))):
         if isinstance(node, ast.Call) and node.args and ast.unparse(node.func).rpartition(".")[2] in functions:
             first = node.args[0]
             choices = [first.body, first.orelse] if isinstance(first, ast.IfExp) else [first]
-            found |= {choice.value for choice in choices if isinstance(choice, ast.Constant)}
-    return found
+            details = {keyword.arg for keyword in node.keywords}
+            yield from ((choice.value, details) for choice in choices if isinstance(choice, ast.Constant))
+
+
+def codes(*functions):
+    return {code for code, _ in calls(*functions)}
+
+
+def test_each_refusal_brings_the_details_that_its_wording_needs():
+    for code, details in calls("Refusal", "misuse"):
+        assert set(re.findall(r"\{(\w+)\}", CAUSES.get(code, ""))) <= details, code
 
 
 def test_each_refusal_has_wording_and_no_wording_is_left_over():

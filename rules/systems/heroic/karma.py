@@ -56,10 +56,17 @@ def after_a_roll(table: Table, use: str) -> Outcome:
         raise Refusal("boost-on-fumble", "karma avert")  # Ruling.
     if not roll.fumbled and use == "avert":
         raise Refusal("nothing-to-avert", "karma boost")
+    for fight in map(table.store.fight, filter(None, (roll.fight, roll.exchange and roll.exchange[0]))):
+        if not fight.underway:
+            raise Refusal("fight-closed", fight=fight.number)
+        if fight.thread != table.context.thread:
+            raise Refusal("fights-elsewhere", who=who)
+    if roll.fumbled and use == "boost":
+        raise Refusal("boost-on-fumble", "karma avert")  # Ruling.
+    if not roll.fumbled and use == "avert":
+        raise Refusal("nothing-to-avert", "karma boost")
     if roll.fight and not table.store.fight(roll.fight).underway:
         raise Refusal("fight-closed", fight=roll.fight)
-    if roll.fight and roll.thread != table.context.thread:
-        raise Refusal("fights-elsewhere", who=who)
     checks.spend_karma(table)
     spent = replace(roll, command={**roll.command, "karma": use}, final=True)
     table.remarks.insert(0, Remark(f"karma-{use}", {"roll": number}))
