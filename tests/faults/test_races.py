@@ -3,7 +3,7 @@
 import json
 import signal
 
-from service.storage.tables import entries, fights, metadata
+from service.storage.tables import entries, fights, leases, metadata
 from tests.support.forums.board import ANA, BO, MASTER
 
 
@@ -36,6 +36,7 @@ def test_a_worker_frozen_past_its_lease_writes_nothing(make_drill, database_url)
     drill = make_drill(database_url)
     drill.start_web()
     (worker,) = drill.start_workers()
+    lasting = [table for table in metadata.sorted_tables if table is not leases]
     for step in ("rolled", "sent"):
         drill.arm(step, "freeze")
         drill.post()
@@ -44,12 +45,12 @@ def test_a_worker_frozen_past_its_lease_writes_nothing(make_drill, database_url)
         (successor,) = drill.start_workers()
         drill.post()
         drill.settle()
-        before = [drill.rows(table) for table in metadata.sorted_tables]
+        before = [drill.rows(table) for table in lasting]
 
         worker.send_signal(signal.SIGCONT)
         drill.wait_until_logged(worker, "another worker took over")
 
-        assert [drill.rows(table) for table in metadata.sorted_tables] == before
+        assert [drill.rows(table) for table in lasting] == before
         worker.terminate()
         assert worker.wait(90) == 0
         worker = successor

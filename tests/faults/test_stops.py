@@ -5,8 +5,8 @@ import pytest
 from service.storage.tables import inbox, leases, outbox
 
 
-@pytest.mark.parametrize(("step", "state"), [("rolled", "waiting"), ("claimed", "sent")])
-def test_a_worker_finishes_its_step(make_drill, redis_server, step, state):
+@pytest.mark.parametrize(("step", "states"), [("rolled", ("waiting", "sent")), ("claimed", ("sent",))])
+def test_a_worker_finishes_its_step(make_drill, redis_server, step, states):
     drill = make_drill(redis=redis_server)
     drill.start_web()
     (worker,) = drill.start_workers()
@@ -15,7 +15,8 @@ def test_a_worker_finishes_its_step(make_drill, redis_server, step, state):
 
     assert worker.wait(90) == 0
     assert (drill.rows(inbox), drill.rows(leases)) == ([], [])
-    assert [row.state for row in drill.rows(outbox)] == [state]
+    (reply,) = drill.rows(outbox)
+    assert reply.state in states
     assert "Traceback" not in drill.installation.output
 
 

@@ -12,6 +12,7 @@ import pkgutil
 import resource
 import signal
 import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -38,17 +39,29 @@ POISON = "hemlock"
 
 FATES = {
     "kill": lambda: os.kill(os.getpid(), signal.SIGKILL),
-    "terminate": lambda: os.kill(os.getpid(), signal.SIGTERM),
-    "terminate the parent": lambda: os.kill(os.getppid(), signal.SIGTERM),
-    # Sent to this very thread, which could otherwise run on for a moment.
-    "freeze": lambda: signal.raise_signal(signal.SIGSTOP),
+    "terminate": lambda: _terminate(os.getpid()),
+    "terminate the parent": lambda: _terminate(os.getppid()),
+    "freeze": lambda: _freeze(),
     "fill the disk": lambda: limit_files(0, 0),
 }
+_databases = []
 
 
 def limit_files(pid, size):
-    """The kernel then refuses the process every write to a file past that size, as a full disk does."""
+    """The kernel then refuses every write to a file past that size, as a full disk does. Process 0 is this one."""
     resource.prlimit(pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+def _terminate(pid):
+    os.kill(pid, signal.SIGTERM)
+    # A process that did not wait for its step would be gone by the end of this.
+    time.sleep(1.5)
+
+
+def _freeze():
+    # Not while another thread writes to SQLite, which would hold up every process.
+    with _databases[0]._turn:
+        signal.raise_signal(signal.SIGSTOP)
 
 
 def _spring(step):
@@ -92,6 +105,7 @@ def main():
     for step, (target, when) in STEPS.items():
         _wrap(target, **{when: lambda *_, step=step: _spring(step)})
     _wrap("service.adjudication.judge:Judge.judge", before=_die_of_poison)
+    _wrap("service.storage.database:Database.__init__", before=lambda database, *_: _databases.append(database))
     del sys.argv[0]
     pkgutil.resolve_name({"rollwarden": "rollwarden.cli:main", "gunicorn": "gunicorn.app.wsgiapp:run"}[sys.argv[0]])()
 
