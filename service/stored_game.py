@@ -80,7 +80,7 @@ class StoredGame:
     def names(self) -> Mapping[str, str]:
         if self._names is None:
             self._names = {row.key: row.value for row in self._connection.execute(_NAMES, {"game": self.id})}
-        return self._names | {key: value for key, (value, _typist) in self.pending.words.items() if is_name(key)}
+        return self._names | {key: value for key, (value, _) in self.pending.words.items() if is_name(key)}
 
     def text(self, key: str, /) -> str | None:
         if key in self.pending.words:

@@ -7,6 +7,7 @@ from rules.contract import Resolution
 from service.adjudication.edits import Standing
 from service.adjudication.waiting import Waiting
 from service.intake.content import Content
+from service.log import records
 from service.log.forum_log import Draft
 
 
@@ -45,3 +46,18 @@ class Judgement:
     @property
     def stays(self) -> bool:
         return self.queued or self.declared is not None
+
+
+def draft(waiting: Waiting, body: records.Body, **columns: Any) -> Draft:
+    return Draft(body, {"post": waiting.post, "person": waiting.person, **columns})
+
+
+def post_text(content: Content) -> dict[str, Any]:
+    return {"author": {"id": content.author_id, "name": content.author_name}, "post": content.text}
+
+
+def command_text(content: Content, typed: str, label: str | None, position: int) -> dict[str, Any]:
+    text = {**post_text(content), "typed": typed, "label": label}
+    if position > 0:
+        del text["post"]
+    return text

@@ -10,7 +10,7 @@ from service.wording.speech import LANGUAGES
 
 SERVICE = Path(__file__).parents[1]
 TRANSLATED = LANGUAGES[1:]
-_SOURCES = [("**.py", "python"), ("**.html", "jinja2")]
+_SOURCES = [("wording/**.py", "python"), ("web/**.py", "python"), ("**.html", "jinja2")]
 _CALLS = {"_": None, "N_": None, "say": None, "words": None, "say_counted": (1, 2), "ngettext": (1, 2)}
 
 

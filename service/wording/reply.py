@@ -91,8 +91,8 @@ class Answer:
         links: list[Inline] = []
         for position, url in self.receipts.items():
             result = self.results[position]
-            if isinstance(result, Accepted) and result.resolution.roll is not None:
-                links.append(Link(f"#{result.resolution.roll}", url))
+            if isinstance(result, Accepted) and (roll := result.resolution.roll or result.resolution.reveals):
+                links.append(Link(f"#{roll}", url))
         if not links:
             return []
         line = speech.say_counted("Receipt: {links}", "Receipts: {links}", len(links), links=joined(links, " · "))

@@ -92,6 +92,7 @@ def test_a_secret_roll_is_sealed_until_it_is_revealed(on_each_database):
     assert opened["results"][0]["outcome"]["total"] == total
     assert opened["results"][0]["dice"] == [{"sides": 1000000, "face": total}]
     assert f"**{total}**" in opened["text"]
+    assert opened["results"][0]["receipt"] in opened["text"]
 
 
 def test_a_report_names_edited_posts_and_links_to_the_whole(harness):

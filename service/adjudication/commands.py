@@ -1,0 +1,149 @@
+"""Plays the commands of one version of a post, and drafts their log entries and the reply."""
+
+import json
+import secrets
+from collections import defaultdict
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from ledger.beacon import Beacon
+from rules import engine
+from rules.contract import Context
+from service import clock
+from service.adjudication.drawing import SlotDice
+from service.adjudication.edits import Plan
+from service.adjudication.judgement import DraftReply, Judgement, command_text, draft
+from service.adjudication.waiting import Waiting
+from service.delivery.outbox import EVIDENCE_ROOM
+from service.intake.content import Content
+from service.log import records
+from service.log.head import Policy
+from service.referee import Accepted, Result, ServiceRefusal, Shown, referee, too_many
+from service.running import ConnectedForum, Service
+from service.storage.shown import dump_shown
+from service.storage.tables import entries
+from service.stored_game import Poster, StoredGame
+from service.wording.reply import Answer
+
+MINUTE = 60 * clock.SECOND
+_RECENT_COMMANDS = select(func.count()).where(
+    entries.c.person == bindparam("person"),
+    entries.c.at > bindparam("start"),
+    entries.c.at <= bindparam("end"),
+    entries.c.counted,
+)
+
+
+class Commands:
+    def __init__(self, service: Service, connection: Connection, forum: ConnectedForum) -> None:
+        self._service = service
+        self._connection = connection
+        self._forum = forum
+        #: By person: the times of their commands that are not yet committed.
+        self._times: defaultdict[str, list[int]] = defaultdict(list)
+
+    def play(self, judgement: Judgement, content: Content, planned: Plan, game: StoredGame, policy: Policy) -> None:
+        waiting, first_slot = judgement.waiting, planned.standing.next_slot
+        game.poster = Poster(waiting.person, content.author_name, content.master, waiting.visibility == "private")
+        beacon = None
+        if policy.chain and waiting.round and waiting.signature:
+            beacon = Beacon(policy.chain.hash, waiting.round, waiting.signature)
+        dice = [
+            SlotDice(self._forum.log, policy, waiting.version, first_slot + position, beacon)
+            for position in range(len(planned.tags))
+        ]
+        context = self._context(waiting, content)
+        barred = self._barred(waiting, content, len(planned.tags), policy)
+        results = list(referee(planned.tags, game, context, dice.__getitem__, barred))
+        tokens = {position: secrets.token_hex(16) for position, result in enumerate(results) if _changed_game(result)}
+        receipts = {position: self._service.links.receipt(token) for position, token in tokens.items()}
+        answer = Answer(results, game, context, content.author_name, receipts)
+
+        for position, result in enumerate(results):
+            label = result.label if isinstance(result, Accepted) else result.tag.label
+            text = command_text(content, result.tag.command, label, position)
+            status: records.Status = "read" if isinstance(result, Accepted) else "refused"
+            columns: dict[str, Any] = {"counted": position not in barred}
+            play = None
+            if isinstance(result, Accepted) and position in tokens:
+                status, play = "ok", _play_of(result, dice[position])
+                text |= {"words": dict(result.reading.texts)} if result.reading.texts else {}
+                columns |= {
+                    "receipt": tokens[position],
+                    **self._note_effects(judgement, game, answer.shown(result), result),
+                }
+            body = records.command(waiting.version, first_slot + position, status, waiting.declaration, text, play)
+            judgement.drafts.append(draft(waiting, body, **columns))
+
+        verdicts = list(zip(planned.fingerprints, (isinstance(result, Accepted) for result in results), strict=True))
+        accepted, refused = ([one for one, stands in verdicts if stands == wanted] for wanted in (True, False))
+        judgement.standing = planned.standing.after(accepted, refused, len(results), bool(tokens))
+        reply = answer.text(self._forum.adapter.dialect, self._forum.adapter.max_length - EVIDENCE_ROOM)
+        judgement.reply = DraftReply(answer.speech.lang, reply, answer.fields())
+        self._times[waiting.person] += [waiting.at] * (len(results) - len(barred))
+
+    def _note_effects(self, judgement: Judgement, game: StoredGame, shown: Shown, result: Accepted) -> dict[str, Any]:
+        """What a command means outside its game's state. Gives its entry's look-up columns."""
+        resolution = result.resolution
+        judgement.resolutions.append(resolution)
+        is_public = judgement.waiting.visibility == "public"
+        if resolution.roll is not None and (resolution.secret or not is_public):
+            game.pending.sealed[resolution.roll] = shown
+        elif is_public:
+            judgement.dice += result.dice
+        if resolution.joins is not None:
+            judgement.joined = game.game_of(resolution.joins)
+        rules_on = [*resolution.corrects, *resolution.voids, *filter(None, [resolution.reveals])]
+        return {"shown": dump_shown(shown), "rules_on": json.dumps(rules_on) if rules_on else None}
+
+    def _context(self, waiting: Waiting, content: Content) -> Context:
+        defaults = self._forum.config.defaults_in(content.category_id)
+        return Context(
+            author=waiting.person,
+            master=content.master,
+            thread=waiting.thread_id,
+            post=waiting.post_id,
+            written=waiting.written,
+            at=waiting.at,
+            order=waiting.post,
+            edited=content.edited,
+            whisper=waiting.visibility == "whisper",
+            system=defaults.system,
+            lang=defaults.lang,
+            options=defaults.options,
+            limits=self._service.config.rule_limits,
+        )
+
+    def _barred(self, waiting: Waiting, content: Content, count: int, policy: Policy) -> dict[int, ServiceRefusal]:
+        """The commands that the rules are not to see, by position."""
+        limits = self._service.config.limits
+        if content.overfull:
+            return {0: too_many(content.tag_count, limits.commands_per_post)}
+        if content.editor_id is not None:
+            return dict.fromkeys(range(count), ServiceRefusal("other-editor"))
+        if policy.chain and waiting.declaration is None:
+            return dict.fromkeys(range(count), ServiceRefusal("from-the-future"))
+        window = {"person": waiting.person, "start": waiting.at - MINUTE, "end": waiting.at}
+        recent = self._connection.execute(_RECENT_COMMANDS, window).scalar_one()
+        recent += sum(waiting.at - MINUTE < at <= waiting.at for at in self._times[waiting.person])
+        allowed = max(0, limits.commands_per_minute - recent)
+        return dict.fromkeys(range(allowed, count), ServiceRefusal("too-fast", limit=limits.commands_per_minute))
+
+
+def _changed_game(result: Result) -> bool:
+    return isinstance(result, Accepted) and bool(result.resolution.changes or result.dice or result.resolution.joins)
+
+
+def _play_of(result: Accepted, dice: SlotDice) -> records.Play:
+    resolution = result.resolution
+    return records.Play(
+        rules=engine.VERSION,
+        context=result.context,
+        command=result.reading.command,
+        roll=resolution.roll,
+        secret=resolution.secret,
+        draw=dice.draw,
+        dice=result.dice,
+        outcome=resolution.outcome.fields(str),
+    )
