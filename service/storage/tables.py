@@ -100,10 +100,11 @@ entries = Table(
     Index("entries_by_person", "person", "at"),
     _partial("rolls_by_game", "game", "roll", where="roll IS NOT NULL", unique=True),
     _partial("rulings_by_game", "game", "entry", where="rules_on IS NOT NULL"),
-    # One for each filter of the roll log (web/queries/rolls.py). The columns after `entry` serve a second filter.
+    # One for each filter of the roll log (web/queries/rolls.py). A flag's last columns serve a second filter.
     _partial("roll_log_by_date", "forum", "logged", "entry", where="roll IS NOT NULL"),
     _partial("roll_log_by_game", "game", "entry", where="roll IS NOT NULL"),
-    _partial("roll_log_by_person", "person", "entry", "game", where="roll IS NOT NULL"),
+    _partial("roll_log_by_person", "person", "entry", where="roll IS NOT NULL"),
+    _partial("roll_log_by_game_and_person", "game", "person", "entry", where="roll IS NOT NULL"),
     *(
         _partial(f"roll_log_{flag}", "forum", "entry", "game", "person", where=flag)
         for flag in ("edited", "deleted", "corrected", "void")
