@@ -1,6 +1,6 @@
 """What working out odds costs, in microseconds on one core of a small server. `python -m bench.odds` checks this.
 
-The cost decides which questions are refused, and a logged command must replay, so these figures may only fall.
+The cost decides which questions are refused. What was answered once must stay so, so these figures may only fall.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from rules.refusal import Refusal
 BUDGET = 1_000_000
 #: A post's limit on dice also limits its odds: its 10,000 dice are worth two and a half seconds.
 _COST_OF_A_DIE = 250
-#: Longer fractions would swell the reply and the log.
+#: Longer fractions would swell the reply.
 MOST_BITS = 6_000
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from rules import engine
-from service.storage.tables import posts
+from service.storage.tables import entries, posts
 from service.wording.reply import length
 from tests.support.bridge import event, signed
 
@@ -97,3 +97,9 @@ def test_a_post_that_fails_three_times_is_answered_so_and_its_game_goes_on(on_ea
     assert "failed on this post" in failed["text"]
     assert following["results"][0]["roll"] == 1
     assert [record["status"] for record in forum.records()[1:]] == ["failed", "failed", "ok"]
+
+
+def test_a_huge_label_is_not_stored_again_for_each_command(harness):
+    reply = harness.start().post(f"[roll={'x' * 500_000}]{'1d6;' * 50}[/roll]")
+    assert {result["label"] for result in reply["results"]} == {"x" * 499 + "…"}
+    assert sum(len(row.text) for row in harness.rows(entries)) < 600_000

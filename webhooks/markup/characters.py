@@ -45,6 +45,8 @@ _HTML_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 #: Not after or before a number, where `2**3**4` would become 234.
 _BOLD = re.compile(r"(?<![\w)*])(\*\*|__)(?=\S)((?:(?!\1).)++)\1(?![\w(*])")
 _ALL_EMPHASISED = re.compile(r"(\*{1,3}+|_{1,3}+)([^*_].*)\1")
+#: Each command of a tag is stored with its label. The post, which is stored once, has the rest of a longer one.
+LONGEST_LABEL = 500
 
 
 def aligned(text: str) -> str:
@@ -72,7 +74,7 @@ def label_as_meant(typed: str) -> str | None:
     label = " ".join(_without_markup(typed).split()).strip(_INVISIBLES + " ")
     if len(label) > 1 and aligned(label[0] + label[-1]) in ('""', "''"):
         label = label[1:-1].strip()
-    return label or None
+    return label[: LONGEST_LABEL - 1] + "…" if len(label) > LONGEST_LABEL else label or None
 
 
 def _without_markup(text: str) -> str:
