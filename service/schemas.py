@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from typing import Any
+from unicodedata import normalize
 
 from marshmallow import Schema, ValidationError, fields, pre_load, validate
 
@@ -13,6 +14,9 @@ from service.wording.refusals import explain
 from service.wording.scene import PostFacts, Scene
 from service.wording.speech import LANGUAGES, Speech
 from webhooks.markup.render import plain
+
+#: Keys whose value is one of a few words.
+_CHOICES = ("kind", "system", "lang", "scope", "markup", "beacon")
 
 
 class Strict(Schema):
@@ -25,13 +29,19 @@ class Strict(Schema):
         known = [field.data_key or name for name, field in self.load_fields.items()]
         if unknown := {key: [unknown_key(key, known)] for key in data if key not in known}:
             raise ValidationError(unknown)
-        return data
+        return with_plain_choices(data)
 
 
 class GameDefaults(Strict):
     system = fields.String()
     lang = fields.String(validate=validate.OneOf(LANGUAGES))
     options = fields.Dict(keys=fields.String())
+
+
+def with_plain_choices(table: Mapping[str, Any]) -> dict[str, Any]:
+    """`kind = "NodeBB"` means `"nodebb"`."""
+    chosen = {key: table[key] for key in _CHOICES if isinstance(table.get(key), str)}
+    return {**table, **{key: normalize("NFKC", word).strip().lower() for key, word in chosen.items()}}
 
 
 def unknown_key(key: str, known: list[str]) -> str:

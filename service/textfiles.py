@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkstemp
 from typing import IO, Any
@@ -27,8 +27,12 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(text)
     try:
-        return tomllib.loads(read_text(path))
+        # Text copied from a web page has no-break spaces where TOML wants plain ones.
+        return tomllib.loads(text.replace("\u00a0", " "))
     except (ValueError, RecursionError) as error:
         raise Problem(f"{path}: not valid TOML: {error}") from error
 

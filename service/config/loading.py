@@ -12,7 +12,7 @@ from marshmallow import Schema, fields, validate
 from rules.limits import Limits
 from service.config.model import DRAND_RELAYS, PRACTICE, PRACTICE_MASTER, Config, Defaults, ForumConfig, ServiceLimits
 from service.problems import Problem
-from service.schemas import GameDefaults, Strict, check_rules, load, unknown_key
+from service.schemas import GameDefaults, Strict, check_rules, load, unknown_key, with_plain_choices
 from service.textfiles import read_toml
 from webhooks.kinds import KINDS
 from webhooks.payloads import Id
@@ -89,6 +89,7 @@ def read_forum(name: str, table: Any) -> ForumConfig:
         raise Problem(f'{where}: a forum\'s name is up to 40 letters, digits, "-" and "_", and not "{PRACTICE}".')
     if not isinstance(table, Mapping):
         raise Problem(f"{where}: Must be a table, written [{where}].")
+    table = with_plain_choices(table)
     kind = table.get("kind")
     if not isinstance(kind, str) or kind not in KINDS:
         raise Problem(f"{where}.kind: Must be one of: {', '.join(KINDS)}.")

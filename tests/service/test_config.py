@@ -38,6 +38,11 @@ def test_a_file_saved_on_windows_reads_the_same(load, encoding):
     assert load(FORUM.replace("\n", "\r\n"), encoding) == load(FORUM)
 
 
+def test_letter_case_in_a_choice_and_spaces_from_a_web_page_do_not_matter(load):
+    typed = FORUM.replace("generic", "Generic").replace(" = ", "\u00a0=\u00a0") + 'markup = "BBCode"\nsystem = "AWE"'
+    assert load(typed) == load(FORUM + 'markup = "bbcode"\nsystem = "awe"')
+
+
 def test_ids_may_be_numbers(load):
     assert load(FORUM + 'masters = [7, "8"]').forums["main"].masters == {"7", "8"}
 
