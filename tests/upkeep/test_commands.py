@@ -50,19 +50,20 @@ def test_restoring_an_older_backup_leads_to_fork_and_no_post_is_rolled_again(ins
     installation.verify()
 
 
-def test_a_backup_goes_through_a_pipe_to_a_new_host(installation, bridge, tmp_path):
+def test_a_backup_goes_through_a_pipe_to_a_new_host_where_copied_replies_show_the_fork(installation, bridge, tmp_path):
     new_host = Installation(tmp_path / "new")
-    for host in (installation, new_host):
-        host.connect(bridge)
-    key = installation.succeed("key", "--forum", "main")
+    new_host.connect(bridge)
+    installation.connect(bridge)
+    installation.serve()
+    rolled(bridge)
 
-    pipe = f"rollwarden backup - | (cd {new_host.folder} && rollwarden restore -)"
-    done = subprocess.run(
-        pipe, shell=True, cwd=installation.folder, env=installation.env, capture_output=True, text=True
-    )
+    pipe = ["sh", "-c", 'rollwarden backup - | (cd "$0" && rollwarden restore -)', new_host.folder]
+    done = subprocess.run(pipe, cwd=installation.folder, env=installation.env, capture_output=True, text=True)
 
-    assert "--replies FILE" in done.stdout, done.stderr
-    assert new_host.succeed("key", "--forum", "main") == key
+    assert "rollwarden fork --forum main --replies FILE" in done.stdout, done.stderr
+    (new_host.folder / "replies.txt").write_text(bridge.say("[roll]1d20[/roll]")["text"])
+    assert "checkpoint of 3 entries" in new_host.succeed("fork", "--forum", "main", "--replies", "replies.txt", "--yes")
+    new_host.verify()
 
 
 def test_a_backup_replaces_only_a_backup_and_a_failed_one_leaves_the_last(installation, bridge):
