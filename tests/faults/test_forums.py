@@ -30,8 +30,8 @@ def test_a_forum_fails_and_loses_answers(make_drill, kind):
     assert not drill.board.next_replies
 
 
-def test_a_forum_takes_a_reply_and_hangs_for_longer_than_a_lease(make_drill, database_url):
-    drill = make_drill(database_url)
+def test_a_forum_takes_a_reply_and_hangs_for_longer_than_a_lease(make_drill, postgres):
+    drill = make_drill(postgres.new_database())
     answer, hanging, released = drill.board.answer, threading.Event(), threading.Event()
 
     def hang_once(request):

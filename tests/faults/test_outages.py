@@ -127,11 +127,14 @@ def test_a_disk_that_keeps_failing_is_not_blamed_on_the_post(make_drill):
     post = drill.write()
     # A post that is to blame gets three attempts.
     for step in ("rolled", "rolled", "rolled", "logged-uncommitted", "sent"):
+        stopped = drill.times_logged(worker, "job stopped")
         drill.arm(step, "fill the disk")
         limit_files(worker.pid, FREE)
         drill.announce(post)
         drill.victim(step)
-        drill.wait_until_logged(worker, "job stopped", drill.times_logged(worker, "job stopped") + 1)
+        drill.wait_until_logged(worker, "job stopped", stopped + 1)
+        unable = "could not renew leases"
+        drill.wait_until_logged(worker, unable, drill.times_logged(worker, unable) + 1)
     assert [row.state for row in drill.rows(outbox)] == ["sending"]
     limit_files(worker.pid, FREE)
     drill.check()

@@ -1,6 +1,7 @@
 """A fault drill: real web and worker processes, a stand-in forum, and the promises that hold whatever happens."""
 
 import json
+import signal
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -34,10 +35,12 @@ class Drill:
         self._traps = installation.folder / "traps"
         self._traps.mkdir()
         self._processes = []
+        self._starting_web = None
 
     def close(self):
         for process in self._processes:
-            process.kill() if "rollwarden" in process.args else process.terminate()
+            # gunicorn must end its own children, and this is its quick way.
+            process.send_signal(signal.SIGINT if "gunicorn" in process.args else signal.SIGKILL)
         self.installation.stop()
         self.database.close()
 
@@ -47,11 +50,10 @@ class Drill:
         return process
 
     def start_web(self, processes=1):
-        """gunicorn replaces a process that is killed."""
+        """It starts beside the workers, and the first post waits for it. gunicorn replaces a process that is killed."""
         options = ["--bind", f"127.0.0.1:{self.installation.port}", "--workers", str(processes), "--threads", "8"]
-        process = self.start("gunicorn", "rollwarden.wiring:wsgi()", *options)
-        self.installation.wait_until_healthy(process)
-        return process
+        self._starting_web = self.start("gunicorn", "rollwarden.wiring:wsgi()", *options)
+        return self._starting_web
 
     def start_embedded(self):
         process = self.start("rollwarden", "serve")
@@ -87,6 +89,9 @@ class Drill:
 
     def write(self, command="1d20", *, by=ANA, thread=1, prose=""):
         """A post on the forum, whose webhook is not sent yet."""
+        if self._starting_web:
+            self.installation.wait_until_healthy(self._starting_web)
+            self._starting_web = None
         post = self.board.write(by, f"{prose} [roll]{command}[/roll]", thread)
         self.owed[post.id] += 1
         return post

@@ -100,7 +100,7 @@ def _note_event(record):
 
 
 def main():
-    for logger in ("rollwarden.commands.worker", "workers.runner"):
+    for logger in ("rollwarden.commands.worker", "workers.runner", "workers.sweeper"):
         logging.getLogger(logger).addFilter(_note_event)
     for step, (target, when) in STEPS.items():
         _wrap(target, **{when: lambda *_, step=step: _spring(step)})
