@@ -79,7 +79,10 @@ def bar_chart(columns: Sequence[Column], unit: str = "") -> BarChart:
 
 
 def face_chart(histogram: Histogram) -> BarChart:
-    return bar_chart([Column(span(one.low, one.high), one.count, expected=one.expected) for one in histogram.bands()])
+    # Bands of one width, where the die allows it, keep the expected line level.
+    most = next((number for number in range(25, 7, -1) if histogram.sides % number == 0), 20)
+    bands = histogram.bands(most)
+    return bar_chart([Column(span(band.low, band.high), band.count, expected=band.expected) for band in bands])
 
 
 def line_chart(series: Sequence[tuple[str, Sequence[int | None]]]) -> LineChart:

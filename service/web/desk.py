@@ -15,7 +15,7 @@ from service.web.fight_story import story_of, summary_of
 from service.web.overview import sheets_of, waiting_in
 from service.web.posting import Unfit
 from service.web.queries.fights import awaiting_verdict, fights_of, find_fight
-from service.web.queries.games import OpenGame, list_games
+from service.web.queries.games import OpenGame, casts_of, list_games
 from service.web.queries.rolls import Sight, find_roll, hidden_rolls
 from service.web.visitor import mastered_game, require_member
 
@@ -37,13 +37,15 @@ def front(forum: str) -> str:
         mine = member.mastered_games()
         due = awaiting_verdict(connection, forum, mine, cursor_argument("after"))
         summaries = [summary_of(OpenGame(service, connection, member.forum, one.game), one) for one in due.items]
+        listed = list_games(connection, mine, cursor_argument("before"))
         return render_template(
             "desk.html",
             member=member,
             due=due,
             summaries=summaries,
             waiting=waiting_in(connection, member.forum, mine),
-            games=list_games(connection, mine, cursor_argument("before")),
+            games=listed,
+            casts=casts_of(connection, listed.items),
         )
 
 

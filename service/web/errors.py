@@ -15,7 +15,7 @@ _FOR_PROGRAMS = ("/api/", "/hooks/", "/log/", "/healthz", "/readyz", "/metrics")
 _BAD_REQUEST = (N_("That did not work"), N_("The request could not be understood."))
 _FAILURE = (N_("Something went wrong"), N_("The fault is ours, and it has been logged. Try again in a moment."))
 _WORDING = {
-    401: (N_("This page needs an access link"), N_("Open the link that your forum's admin gave you, or ask for one.")),
+    401: (N_("This page needs an access link"), N_("Open the link that your forum’s admin gave you, or ask for one.")),
     403: (N_("Not allowed"), N_("Your access link does not allow this.")),
     404: (N_("Nothing here"), N_("There is no such page. Check that the whole link was copied.")),
     413: (N_("Too long"), N_("That is more than this page takes. Go back and shorten it.")),

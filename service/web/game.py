@@ -1,6 +1,6 @@
 """A game's page: its sheets, fights and rolls. On a manual forum, players also write their posts here."""
 
-from flask import Blueprint, abort, g, redirect, render_template, request, url_for
+from flask import Blueprint, abort, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
@@ -37,9 +37,11 @@ def post(token: str) -> ResponseReturnValue:
     service = current_service()
     with service.database.read() as connection:
         opened = game_at(connection, token)
-    game, member, text = opened.game, _poster(opened.game.forum), typed("text")
+        game, member, text = opened.game, _poster(opened.game.forum), typed("text")
+        # Any other thread would be a new game, in which a roll could be tried unseen.
+        is_joined = opened.stored.game_of(typed("thread")) == game.id
     try:
-        thread = _thread_name() if "thread" in request.form or game.scope != "thread" else game.scope_id
+        thread = _thread_name() if is_joined or game.scope != "thread" else game.scope_id
         check_post(opened.forum, text, POST_CHARACTERS)
     except Unfit as unfit:
         return _page(token, str(unfit)), 400

@@ -106,7 +106,7 @@ GUIDES = {
             Step(
                 "Ana",
                 "[roll]check W vs medium[/roll]",
-                N_("A test rolls an attribute's die against a difficulty."),
+                N_("A test rolls an attribute’s die against a difficulty."),
                 N_("Jagna follows the tracks into the forest."),
             ),
             Step("Ana", "[roll]fight Borys[/roll]", _CHALLENGE),

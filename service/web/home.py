@@ -1,13 +1,15 @@
 """The front page, and the list of games."""
 
-from flask import Blueprint, render_template
+from flask import Blueprint, abort, g, redirect, render_template
+from flask.typing import ResponseReturnValue
 
 from service.config.model import PRACTICE
 from service.web import practice
 from service.web.arguments import cursor_argument, text_argument
 from service.web.context import current_service
 from service.web.headers import allow_indexing
-from service.web.queries.games import list_games, public_games
+from service.web.navigation import navigation
+from service.web.queries.games import casts_of, list_games, public_games
 from service.web.visitor import members
 
 blueprint = Blueprint("home", __name__)
@@ -16,6 +18,15 @@ blueprint = Blueprint("home", __name__)
 @blueprint.get("/")
 def front() -> str:
     return practice.latest_thread() if PRACTICE in current_service().forums else games()
+
+
+@blueprint.get("/<any(desk, console):section>/")
+def shortcut(section: str) -> ResponseReturnValue:
+    """For those who type the address: the forum is whichever the navigation would choose."""
+    if not members():
+        g.forum = PRACTICE
+    stop = next((stop for stop in navigation() if stop.section == section), None)
+    return redirect(stop.url) if stop else abort(403 if members() else 401)
 
 
 @blueprint.get("/games/")
@@ -29,6 +40,7 @@ def games() -> str:
             if (member or forum.config.public) and only in ("", name):
                 which = member.seen_games() if member else public_games(forum)
                 lists.append((forum, member, list_games(connection, which, before)))
+        casts = casts_of(connection, (game for _, _, page in lists for game in page.items))
     if not members():
         allow_indexing()
-    return render_template("games.html", lists=lists)
+    return render_template("games.html", lists=lists, casts=casts)

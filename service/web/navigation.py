@@ -13,8 +13,12 @@ from service.web.visitor import member_of, members
 @dataclass(frozen=True, slots=True)
 class Stop:
     title: str
+    section: str
     url: str
-    current: bool
+
+    @property
+    def current(self) -> bool:
+        return bool(g.get("section", request.blueprint) == self.section)
 
 
 def navigation() -> list[Stop]:
@@ -24,21 +28,17 @@ def navigation() -> list[Stop]:
     held = [here] if here and here.forum.name == PRACTICE else [*filter(None, [here]), *members().values()]
     stops = []
     if PRACTICE in service.forums:
-        stops.append(_stop(words("Practice"), "practice", url_for("home.front")))
+        stops.append(Stop(words("Practice"), "practice", url_for("home.front")))
     if members() or any(forum.config.public for forum in service.forums.values()):
-        stops.append(_stop(words("Games"), "home", url_for("home.games")))
+        stops.append(Stop(words("Games"), "home", url_for("home.games")))
     if master := next(filter(_has_desk, held), None):
-        stops.append(_stop(words("Desk"), "desk", url_for("desk.front", forum=master.forum.name)))
+        stops.append(Stop(words("Desk"), "desk", url_for("desk.front", forum=master.forum.name)))
     if admin := next((member for member in held if member.is_admin), None):
-        stops.append(_stop(words("Console"), "console", url_for("console.rolls", forum=admin.forum.name)))
-    stops.append(_stop(words("Odds"), "odds", url_for("odds.page")))
+        stops.append(Stop(words("Console"), "console", url_for("console.rolls", forum=admin.forum.name)))
+    stops.append(Stop(words("Odds"), "odds", url_for("odds.page")))
     if members():
-        stops.append(_stop(words("You"), "access", url_for("access.you")))
+        stops.append(Stop(words("You"), "access", url_for("access.you")))
     return stops
-
-
-def _stop(title: str, section: str, url: str) -> Stop:
-    return Stop(title, url, g.get("section", request.blueprint) == section)
 
 
 def _has_desk(member: Member) -> bool:

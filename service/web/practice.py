@@ -54,8 +54,8 @@ def thread(id: str) -> str:
 @blueprint.post("/<id>")
 def post(id: str) -> ResponseReturnValue:
     forum = _forum(id)
-    # An example's button carries its whole post.
-    text = typed("example") or typed("text")
+    # An example's button adds its tag to whatever has been written.
+    text = f"{typed('text')} {typed('example')}".strip()
     try:
         author = _author(typed("other") or typed("name"))
         check_post(forum, text, POST_CHARACTERS, POST_COMMANDS)

@@ -1,5 +1,6 @@
 """Games: finding and listing them, and reading one's state."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,13 +12,14 @@ from rules.outcomes import Standing
 from rules.records import Sheet
 from service import clock
 from service.running import ConnectedForum, Service
-from service.storage.tables import BUSY_THREAD, games, states
+from service.storage.tables import BUSY_THREAD, games, states, words
 from service.stored_game import StoredGame
 from service.web.queries.paging import Page, page_of
 from service.wording.scene import Detail, Scene
 from service.wording.speech import Speech
 
 GAMES_A_PAGE = 30
+CAST_SHOWN = 4
 #: How many threads a page lists as waiting for someone.
 BUSY_THREADS = 20
 
@@ -88,6 +90,16 @@ def list_games(connection: Connection, which: ColumnElement[bool], before: tuple
     if before:
         listed = listed.where(tuple_(games.c.active_at, games.c.id) < before)
     return page_of(connection, listed, GAMES_A_PAGE, Game.of)
+
+
+def casts_of(connection: Connection, listed: Iterable[Game]) -> dict[str, list[str]]:
+    """By game: its first few characters' names, which tell more than a thread's number does."""
+    first = [f"c{number}" for number in range(1, CAST_SHOWN + 1)]
+    names = select(words).where(words.c.game.in_([game.id for game in listed]), words.c.key.in_(first))
+    casts: dict[str, list[str]] = {}
+    for row in connection.execute(names.order_by(words.c.game, words.c.key)):
+        casts.setdefault(row.game, []).append(row.value)
+    return casts
 
 
 def busy_threads(connection: Connection, which: ColumnElement[bool]) -> list[tuple[Game, str]]:

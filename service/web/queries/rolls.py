@@ -20,7 +20,7 @@ FLAGS = ("edited", "deleted", "corrected", "void")
 ROLLS_A_PAGE = 25
 
 _OWN = ("entry", "roll", "logged", "person", "visibility", "secret", "revealed", "receipt", "shown", "record", "sealed")
-_ROLLS = (
+_ENTRIES = (
     select(*entries.c[(*_OWN, *FLAGS)], games, people.c.name, people.c.user_id)
     .add_columns(posts.c.post_id, posts.c.thread_id, posts.c.url)
     .select_from(entries)
@@ -28,9 +28,9 @@ _ROLLS = (
     .outerjoin(games, games.c.id == entries.c.game)
     .outerjoin(posts, posts.c.id == entries.c.post)
     .outerjoin(people, people.c.id == entries.c.person)
-    .where(entries.c.roll.is_not(None))
     .order_by(entries.c.entry.desc())
 )
+_ROLLS = _ENTRIES.where(entries.c.roll.is_not(None))
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,7 +131,9 @@ def find_roll(connection: Connection, game: str, number: int, sight: Sight) -> R
 
 def hidden_rolls(connection: Connection, game: str, before: int | None = None) -> Page[Roll]:
     """A game's secret and whispered rolls, opened: for its masters only."""
-    query = _ROLLS.where(entries.c.game == game, text("(entries.secret OR entries.visibility = 'whisper')"))
+    # Not `roll IS NOT NULL`, or SQLite might walk the index of all the game's rolls.
+    hidden = text("(entries.secret OR entries.visibility = 'whisper') AND coalesce(entries.roll, 0) > 0")
+    query = _ENTRIES.where(entries.c.game == game, hidden)
     if before is not None:
         query = query.where(entries.c.entry < before)
     return page_of(connection, query, ROLLS_A_PAGE, lambda row: _read(row, Sight(private=True, sealed=True)))
@@ -150,13 +152,14 @@ def receipts_of(connection: Connection, game: str, numbers: Collection[int]) -> 
 
 
 def _filtered(connection: Connection, which: Filter, sight: Sight) -> Select[Any]:
-    """The first of flag, player and game chooses the index. The others are kept from tempting the planner."""
     conditions: list[ColumnElement[bool]] = []
+    # Flagged rolls are the fewest. SQLite has no statistics to tell it so, and must not be offered another index.
+    disguised = which.flag in FLAGS and connection.dialect.name == "sqlite"
     if which.flag in FLAGS:
         conditions += [literal_column(f"entries.{which.flag}"), entries.c.forum == which.forum]
     for column, wanted in ((entries.c.person, which.person), (entries.c.game, which.game)):
         if wanted is not None:
-            conditions.append((column.concat("") if conditions else column) == wanted)
+            conditions.append((column.concat("") if disguised else column) == wanted)
     query = _ROLLS.where(*conditions or [entries.c.forum == which.forum])
     if which.person is not None and not sight.sealed:
         # Or the filter would tell whose a withheld roll is.

@@ -25,19 +25,23 @@ function takeTag(code) {
   box.focus();
 }
 
-// Only the thread is replaced, so that a post being typed is not lost.
+// The form moves over to the new page, so that a post being typed is not lost.
+function show(page) {
+  const form = document.getElementById("write");
+  const focused = document.activeElement;
+  document.querySelector("main").replaceWith(page.querySelector("main"));
+  if (form) document.getElementById("write")?.replaceWith(form);
+  if (form?.contains(focused)) focused.focus();
+  showCopyButtons();
+}
+
 async function awaitReply(pause) {
-  const waiting = document.querySelector("[data-waiting]");
-  if (!waiting) return;
+  if (!document.querySelector("[data-waiting]")) return;
   await new Promise((resume) => setTimeout(resume, pause));
   try {
     const answer = await fetch(location.href);
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-    const region = waiting.closest("#live") ? "live" : "main";
-    if (answer.ok && !page.querySelector("[data-waiting]")) {
-      document.getElementById(region).replaceWith(page.getElementById(region));
-      showCopyButtons();
-    }
+    if (answer.ok && !page.querySelector("[data-waiting]")) show(page);
   } catch {
     // The service may be restarting. The post is stored, so its reply will come.
   }
