@@ -33,6 +33,9 @@ class Directory(Protocol):
     def person(self, name: str, /) -> str | None:
         """The id of the person whom `@name` means."""
 
+    def person_called(self, name: str, /) -> str | None:
+        """The id of the person who has posted under this very name."""
+
     def may_join(self, thread: str, /) -> bool:
         """Whether the poster may make their thread a part of the game of that thread."""
 

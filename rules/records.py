@@ -181,8 +181,6 @@ class Exchange:
     hits: int = 0
     #: Dealt, or for a `heal`, offered.
     damage: int = 0
-    #: Outside a fight: what really came off the sheet, or None if the sheet was left alone.
-    lost: int | None = None
     void: bool = False
     corrections: tuple[Correction, ...] = ()
 

@@ -1,6 +1,6 @@
 """The table at which one command is played: who acts, with which sheet, rights and dice."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -100,18 +100,23 @@ class Table:
     def choose_loosely(self) -> Sheet:
         """For a roll that needs no sheet: where the character is in doubt, the poster acts under their own name."""
         if self.acting is None and self.named is None:
-            fight = self.fight
-            own = [who for who in fight.standing if self.plays(who)] if fight else []
-            self.acting = own[0] if len(own) == 1 else self.usual_character(npcs=False) or self.context.author
+            self.acting = self._in_play(self.plays) or self.usual_character(npcs=False) or self.context.author
         return self.choose()
 
     @property
     def actor(self) -> Sheet:
         if self.acting is not None:
             return self.store.sheet(self.acting)
+        return self.choose(filter(None, [self._in_play(self.controls)]))
+
+    def _in_play(self, is_own: Callable[[str], bool]) -> str | None:
+        """The poster's character who must answer, or whose turn it is, or their only one in the fight."""
         fight = self.fight
-        own = [who for who in fight.standing if self.controls(who)] if fight else []
-        return self.choose(own if len(own) == 1 else ())
+        awaited = [one.on for one in self.pending if one.on != self.context.author]
+        if fight and fight.state == "running" and fight.turn:
+            awaited.append(fight.turn)
+        fighting = list(filter(is_own, fight.standing)) if fight else []
+        return next(filter(is_own, awaited), fighting[0] if len(fighting) == 1 else None)
 
     def present(self, who: str) -> Sheet:
         sheet = self.store.sheet(who)
@@ -187,11 +192,14 @@ class Table:
         bonuses = []
         for typed in args.get("mods", ()):
             if isinstance(typed, int):
-                bonuses.append(Bonus(typed, source="master" if "mods" in self.granted else "typed"))
+                bonuses.append(self.typed_bonus(typed))
             else:
                 worth = self.whole(typed[1:])
                 bonuses.append(Bonus(worth if typed[0] == "+" else -abs(worth), typed[1:], "sheet"))
         return bonuses
+
+    def typed_bonus(self, number: int) -> Bonus:
+        return Bonus(number, source="master" if "mods" in self.granted else "typed")
 
     def claim(self, name: str, value: int) -> Bonus:
         """Something that the rulebook leaves to the master."""

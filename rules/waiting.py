@@ -40,12 +40,19 @@ def answer(table: Table, kind: str) -> Pending:
             raise Refusal("waits-for-another", who=waiting[0].on)
         raise Refusal("nothing-to-answer", "status")
     actor = table.choose(one.on for one in waiting)
-    one = next((one for one in waiting if one.on == actor.id), None)
+    one = next((one for one in waiting if actor.id in (one.on, _answerer(table, one))), None)
     if one is None:
         raise Refusal("nothing-to-answer", "status")
     drop(table, one)
     table.record["answered"] = one
-    return one
+    who = table.acting = _answerer(table, one)
+    return replace(one, on=who, attack=one.attack and replace(one.attack, target=who))
+
+
+def _answerer(table: Table, one: Pending) -> str:
+    """Someone who was named before they had a character answers with the one that they have made since."""
+    person = table.store.person(one.on)
+    return person.default or person.characters[0] if person.characters and one.fight is None else one.on
 
 
 def drop(table: Table, *ended: Pending) -> None:

@@ -100,9 +100,13 @@ class StoredGame:
     def person(self, name: str, /) -> str | None:
         """Whoever last posted under that name; failing that, whoever has that user id."""
         here = select(people.c.id).where(people.c.forum == self._forum.name)
-        named = here.where(people.c.name_key == name_key(name)).order_by(people.c.named_at.desc()).limit(1)
         by_id = here.where(people.c.id == self._forum.log.person_id(name))
-        person: str | None = self._connection.scalar(named) or self._connection.scalar(by_id)
+        person: str | None = self.person_called(name) or self._connection.scalar(by_id)
+        return person
+
+    def person_called(self, name: str, /) -> str | None:
+        named = select(people.c.id).where(people.c.forum == self._forum.name, people.c.name_key == name_key(name))
+        person: str | None = self._connection.scalar(named.order_by(people.c.named_at.desc()).limit(1))
         return person
 
     def may_join(self, thread: str, /) -> bool:

@@ -101,7 +101,7 @@ def hold(table: Table, fight: Fight, who: str) -> None:
 def _release(table: Table, fight: Fight, who: str) -> None:
     sheet = table.store.sheet(who)
     if sheet.fight == fight.number:
-        table.store.put_sheet(replace(sheet, fight=None, stance=None))
+        table.store.put_sheet(replace(sheet, fight=None))
 
 
 def close(table: Table, fight: Fight, state: str) -> Fight:
@@ -116,7 +116,6 @@ def close(table: Table, fight: Fight, state: str) -> Fight:
 
 def _entering(table: Table, fighter: Fighter) -> Fighter:
     sheet = table.store.sheet(fighter.id)
-    table.store.put_latest_roll(sheet.id)
     return replace(fighter, hp=sheet.number("hp"), start=sheet.number("hp"), most=sheet.most("hp"))
 
 

@@ -100,7 +100,7 @@ def _read_ask(reader: Reader) -> Reading:
         word = reader.name_word()
         known = word and reader.known(word)
         if word and not known and (not names or first.quoted or not _starts_a_check(reader, first.start)):
-            raise reader.unknown_character(word)
+            known = reader.character(word)
         if not known:
             reader.words.insert(0, first)
             break

@@ -112,6 +112,8 @@ def force(table: Table, args: Command) -> Outcome:
     who, fight, turns = args["target"], table.fight, table.rules.system.turns
     one = _awaited_of(table, who)
     if one is None:
+        if fight and fight.state == "invited" and fight.has(who):
+            raise Refusal("force-invitation", "cancel")
         if not (turns and fight and fight.state == "running" and fight.turn == who) or course.attacks(table, fight):
             raise Refusal("not-awaited", "status", who=who)
         _require_patience(table, who, fight.since, fight.foes(who))
@@ -173,7 +175,9 @@ def cancel(table: Table, args: Command) -> Remark:
     if not ended:
         raise Refusal("nothing-pending", "cancel fight" if fight or table.thread.reported else "status")
     waiting.drop(table, *ended)
-    if fight and any(one.fight for one in ended):
+    if fight and (attacks := [one for one in ended if one.fight]):
+        for one in attacks:
+            fight = course.noted(table, fight, "unanswered", one.on, one.roll)
         course.moved(table, fight)
     return Remark("pending-cancelled", {"names": list(dict.fromkeys(one.on for one in ended))})
 

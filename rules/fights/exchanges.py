@@ -52,6 +52,8 @@ def enter(table: Table, fight: Fight, exchange: Exchange) -> tuple[Fight, Exchan
     """Numbers a judged exchange and counts it against its target. The caller saves the fight."""
     exchange = replace(exchange, number=fight.exchanges + 1, post=table.context.post)
     keep(table, fight.number, exchange)
+    # Who was hurt without a roll of their own must not make up for it on the sheet.
+    table.store.put_latest_roll(exchange.target)
     fighter = fight.fighter(exchange.target)
     fighter = replace(
         fighter,

@@ -118,6 +118,8 @@ def _doubts(exchange: Exchange) -> Iterator[tuple[str, str | None, str | None, i
             elif bonus.source == "base" and bonus.name is None:
                 yield "typed-value", who, None, bonus.value
     for mark in exchange.marks:
+        if mark == "house-weapon" and not exchange.hits:
+            continue  # The default was never used.
         if mark in ("typed-weapon", "house-weapon") and exchange.weapon:
             yield mark, exchange.actor, exchange.weapon.dice, None
         elif mark == "typed-damage":

@@ -12,6 +12,7 @@ from rules.notation import is_key
 from rules.refusal import Refusal
 
 _ONE_DIE = re.compile(r"1?[dwk]([0-9]{1,9})", re.IGNORECASE)
+_VS_NUMBER = re.compile(r"vs[0-9]+", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,8 @@ class Versus(Choice):
             if not level and not following:
                 raise reader.misuse("missing-argument", argument="vs")
             word = word if level else reader.join(following[:1])
+        elif touching := next((word for word in reader.words if word.bare and _VS_NUMBER.fullmatch(word.text)), None):
+            word = word or replace(reader.join([touching]), text=touching.text[2:])
         if word is None:
             return level
         target = reader.means(word.text, *self.choices) or reader.operand(word)

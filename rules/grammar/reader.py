@@ -174,29 +174,42 @@ class Reader:
         return own[0] if len(own) == 1 else person.default
 
     def character(self, word: Word) -> str:
-        id = self.known(word)
-        if id is None:
+        """A poster without a sheet acts under their own name, and so can be named by it."""
+        if id := self.known(word):
+            return id
+        self._refuse_unsigned_bonus(word)
+        id = self.directory.person_called(word.text)
+        if id is None or self._near_character(word):
             raise self.unknown_character(word)
+        if own := self.table.store.person(id).characters:
+            raise self._did_you_mean(word, self.directory.text(own[0]) or own[0])
         return id
 
+    def _near_character(self, word: Word) -> str | None:
+        return closest(word.text, [name for id, name in self.directory.names().items() if id.startswith("c")])
+
+    def _did_you_mean(self, word: Word, name: str) -> Refusal:
+        return Refusal("unknown-character-near", self.respelled(word, quote(name), True), typed=word.text, near=name)
+
     def unknown_character(self, word: Word) -> Refusal:
-        near = closest(word.text, [name for id, name in self.directory.names().items() if id.startswith("c")])
-        if near:
-            return Refusal(
-                "unknown-character-near", self.respelled(word, quote(near), True), typed=word.text, near=near
-            )
-        other = self._someone_else() if self.verb.name != "sheet" else None
-        works = (
-            self.respelled(word, other, True) if other else f"sheet {quote(word.text)} {self.table.rules.system.sheet}"
-        )
+        if near := self._near_character(word):
+            return self._did_you_mean(word, near)
+        create = f"{quote(word.text)} {self.table.rules.system.sheet}"
+        if self.verb.name == "sheet":
+            works = f"sheet {create}"
+        elif other := self._someone_else(besides=fold(self.typed)):
+            works = self.respelled(word, other, True)
+        else:
+            works = f"npc {create}" if self.table.is_master else f"help {self.verb.name}"
         return Refusal("unknown-character", works, typed=word.text, names=list(self.characters.values())[:12])
 
-    def _someone_else(self) -> str | None:
+    def _someone_else(self, besides: str = "") -> str | None:
         """A real name for a suggested spelling."""
-        ids = (
-            id for id in self.characters.values() if not self.table.plays(id) and not self.table.store.sheet(id).retired
-        )
-        return next((quote(self.directory.text(id) or id) for id in ids), None)
+        for name, id in self.characters.items():
+            named_already = re.search(rf"\b{re.escape(name)}\b", besides)
+            if not (named_already or self.table.plays(id) or self.table.store.sheet(id).retired):
+                return quote(self.directory.text(id) or id)
+        return None
 
     def name_word(self) -> Word | None:
         """Takes the next name. One of several words needs no quotes if the game knows it."""
@@ -229,6 +242,18 @@ class Reader:
         example = example.replace("NAME", self._someone_else() or "Hero") if "NAME" in example else example
         return Refusal(code, example, usage=self.verb.usage, **details)
 
+    def _refuse_unsigned_bonus(self, word: Word) -> None:
+        """`attack feint` is meant as `attack +feint`."""
+        if not word.bare or all(argument.name != "mods" for argument in self.verb.takes):
+            return
+        store = self.table.store
+        own = map(store.sheet, store.person(self.table.context.author).characters)
+        target_needed = "target" not in self.args and any(
+            argument.name == "target" and argument.required for argument in self.verb.takes
+        )
+        if not target_needed and (word.text.isdigit() or any(sheet.get(word.text) is not None for sheet in own)):
+            raise Refusal("needs-sign", self.respelled(word, f"+{word.text}"), typed=word.text)
+
     def require(self, name: str) -> None:
         if not self.partial:
             raise self.misuse("missing-argument", argument=name)
@@ -246,4 +271,5 @@ class Reader:
         if not word.key and self.means(typed, *options) and len(self.words) > 1 and self.words[1].bare:
             both = self.join(self.words[:2])
             raise Refusal("needs-equals", self.respelled(both, both.text.replace(" ", "=")), argument=typed)
+        self._refuse_unsigned_bonus(word)
         raise self.misuse("unknown-argument", typed=self.typed[word.start : word.end])

@@ -22,6 +22,9 @@ class _Nobody:
     def person(self, name: str, /) -> None:
         return None
 
+    def person_called(self, name: str, /) -> None:
+        return None
+
     def may_join(self, thread: str, /) -> bool:
         return False
 

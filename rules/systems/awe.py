@@ -1,10 +1,13 @@
 """awe: the attribute dice A, W and E, from a Polish rulebook."""
 
+import re
 from dataclasses import replace
 
 from rules.contests import contest_verbs
+from rules.contract import Json
 from rules.fights import course, exchanges
 from rules.grammar.arguments import MODIFIERS, Choice, Die, Flag, Name, Option, Versus, sides_of
+from rules.grammar.reader import Reader, Word
 from rules.outcomes import Attack, Check, Clash, Remark
 from rules.records import Bonus, Command, Exchange, Fight, Sheet, SheetValue, Throw, as_number
 from rules.refusal import Refusal
@@ -103,7 +106,7 @@ def pass_turn(table: Table, args: Command) -> Remark:
 def stance(table: Table, args: Command) -> Remark:
     sheet = table.actor
     table.store.put_sheet(replace(sheet, stance=None if args["stance"] == "ask" else args["stance"]))
-    return Remark(f"stance-{args['stance']}", {"who": sheet.id}, {"stance": args["stance"]})
+    return Remark(f"stance-{args['stance']}", {"who": sheet.id, "hints": ["stance ask"]}, {"stance": args["stance"]})
 
 
 # Melee and shooting
@@ -227,6 +230,17 @@ def check_value(table: Table, key: str, value: SheetValue | None) -> None:
         raise Refusal("must-be-number", "help sheet", key=key)
 
 
+class Metres(Option):
+    """A fraction becomes the next whole metre that has the same threshold."""
+
+    def value(self, reader: Reader, word: Word) -> Json:
+        found = re.fullmatch(r"([0-9]+)[.,]([0-9]+)m?", word.text)
+        if found is None:
+            return super().value(reader, word)
+        whole = reader.number(word, found[1])
+        return whole + 1 if int(found[2]) and whole >= 3 else whole
+
+
 SITUATION = (Flag("advantage", claim=True), Flag("disadvantage", claim=True))
 TEST = (Die("value", required=True), MODIFIERS, *SITUATION)
 ARMS = (Option("weapon"), Flag("skilled"), Flag("unarmed"), MODIFIERS, *SITUATION)
@@ -253,7 +267,7 @@ SYSTEM = System(
             "shoot NAME range=METRES [cover=N] [weapon=N] [skilled]",
             "shoot NAME range=10",
             shoot,
-            (TARGET, Option("range", required=True), Option("cover"), *ARMS),
+            (TARGET, Metres("range", required=True), Option("cover"), *ARMS),
             move=True,
         ),
         Verb(

@@ -42,7 +42,7 @@ def bonuses(table: Table, modifiers: list[int | str]) -> list[Bonus]:
         source = "absent" if value is None else "generic" if number is None else "sheet"
         worth = GENERIC if number is None else number
         named[fold(key)] = Bonus(worth if sign == "+" else -abs(worth), key, source)
-    return [Bonus(typed) if isinstance(typed, int) else named[fold(typed[1:])] for typed in modifiers]
+    return [table.typed_bonus(typed) if isinstance(typed, int) else named[fold(typed[1:])] for typed in modifiers]
 
 
 def armed(table: Table, args: Command, target: str) -> Exchange:

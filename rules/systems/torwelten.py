@@ -208,7 +208,17 @@ def dice_and_shift(reader: Reader) -> Json:
     return [reader.operand(word, count), reader.operand(word, shift)]
 
 
-LEVEL = Choice("level", tuple(LEVELS))
+class Level(Choice):
+    """As in the other systems, `vs` may stand before it."""
+
+    def read(self, reader: Reader) -> Json:
+        level = super().read(reader)
+        if level:
+            reader.flag("vs")
+        return level
+
+
+LEVEL = Level("level", tuple(LEVELS))
 
 SYSTEM = System(
     name="torwelten",

@@ -51,6 +51,8 @@ class ScriptedDice:
 
 def play(scenario: Scenario, world: World | None = None) -> Iterator[PlayedPost]:
     world = world or World()
+    for post in scenario.posts:
+        world.person(post.by)  # So that they can be named before their first post.
     clock = 0
     for number, post in enumerate(scenario.posts, 1):
         clock += round(post.after_hours * HOUR)

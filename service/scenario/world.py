@@ -36,12 +36,12 @@ class World:
 
     def person(self, name: str, /) -> str:
         """In a scenario a name is a person, whether or not they have posted yet."""
-        for id, known in self.people.items():
-            if known.casefold() == name.casefold():
-                return id
-        id = f"p{len(self.people) + 1}"
-        self.people[id] = name
+        id = self.person_called(name) or f"p{len(self.people) + 1}"
+        self.people.setdefault(id, name)
         return id
+
+    def person_called(self, name: str, /) -> str | None:
+        return next((id for id, known in self.people.items() if known.casefold() == name.casefold()), None)
 
     def may_join(self, thread: str, /) -> bool:
         """A scenario's threads are one game already."""

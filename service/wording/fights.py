@@ -11,9 +11,6 @@ from service.wording.sentences import names, stored, tags
 from service.wording.working import faces, result_word, throw_working, with_sign
 from webhooks.markup.document import Code, Emphasis, Inline, Strong, Struck, joined
 
-VERDICT_MOVES = ("validate", 'correct exchange=1 attack=+0 reason="…"', "reopen")
-
-
 # Exchanges
 
 
@@ -185,9 +182,7 @@ def initiative_lines(initiative: Sequence[Initiative], scene: Scene) -> list[Inl
 
 def begun_lines(begun: FightBegun, scene: Scene) -> list[Inline]:
     say, fight = scene.speech.say, begun.fight
-    lines: list[Inline] = [Strong(say("Fight {fight} begins: {sides}", fight=fight.number, sides=sides(fight, scene)))]
-    if begun.initiative:
-        lines += [say("Initiative:"), *initiative_lines(begun.initiative, scene)]
+    lines = [say("Initiative:"), *initiative_lines(begun.initiative, scene)] if begun.initiative else []
     return [*lines, say("Order: {names}", names=names(fight.order, scene))]
 
 
@@ -252,7 +247,8 @@ def next_lines(standing: Standing, scene: Scene, awaited: bool = True) -> list[I
         )
     elif fight and fight.state == "reported":
         which = "" if standing.reported[:1] == (fight.number,) else f" fight={fight.number}"
-        moves = [verb + which + space + rest for verb, space, rest in (move.partition(" ") for move in VERDICT_MOVES)]
+        correct = [f'correct{which} exchange={fight.exchanges} damage=0 reason="…"'] if fight.exchanges else []
+        moves = [f"validate{which}", *correct, f"reopen{which}"]
         lines.append(
             say("Fight {fight} awaits a master’s verdict: {tags}", fight=fight.number, tags=tags(moves, scene))
         )

@@ -25,7 +25,6 @@ _TITLES = {
     "strain": N_("Exhaustion"),
     "karma": N_("Karma"),
     "correct": N_("Correction"),
-    "report": N_("Report"),
     "validate": N_("Verdict"),
     "status": N_("Status"),
     "help": N_("Help"),
@@ -53,7 +52,8 @@ def describe(
 
     blocks: list[Block] = [Paragraph(tuple(lines))]
     if isinstance(own, Report):
-        blocks += report_blocks(own, scene)
+        # It opens with its result. Who asked for it matters least.
+        blocks = [*report_blocks(own, scene), Paragraph((say("Reported by {who}", who=lines[0]), *lines[1:]))]
     elif isinstance(own, outcomes.Help):
         blocks += help_blocks(own, scene)
     if last and outcome.standing and not isinstance(own, outcomes.Status):
@@ -90,8 +90,8 @@ def _title(played: Played, scene: Scene) -> "Inline | None":
             return say("Healing for {whom}", whom=name(target))
         case outcomes.Health(target=target):
             return say("Damage to {whom}", whom=name(target))
-        case outcomes.FightBegun():
-            return say("Start of the fight")
+        case outcomes.FightBegun(fight=fight):
+            return Strong(say("Fight {fight} begins: {sides}", fight=fight.number, sides=fights.sides(fight, scene)))
         case outcomes.Remark() as remark:
             return remark_line(remark, scene)
         case outcomes.Clash() as clash:

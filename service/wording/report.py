@@ -43,7 +43,7 @@ _POINTS = {
     "cut": N_("{who}: the damage dice stopped at their limit"),
     "forced": N_("{who}: the answer was forced, not posted"),
     "by-fighting-master": N_("{who}: hit points were changed by a master whose own character is in the fight"),
-    "unanswered": N_("{who}: the attack of roll {value} was never answered, and does not count"),
+    "unanswered": N_("The attack on {who} (roll {value}) was never answered, and does not count"),
     "sheet-before": N_("{who}: the sheet was changed shortly before the fight: {what}"),
     "sheet-during": N_("{who}: a master changed the sheet during the fight: {what}"),
 }

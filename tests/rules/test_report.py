@@ -78,6 +78,34 @@ def test_what_is_not_on_the_sheet_is_a_point_to_check(attack, dice, point):
     assert point in points(game)
 
 
+def test_a_report_does_not_open_with_who_asked_for_it():
+    text = long_duel(1).post("ana", "report").text()
+    assert text.startswith("### Report of fight 1")
+    assert "Reported by **ana**" in text
+
+
+def test_bare_hands_that_missed_are_no_point_to_check():
+    game = duel()
+    game.play("ana", "attack unarmed", [3])
+    game.play("ben", "defend", [40])
+    assert "Points to check: none" in points(game)
+
+
+def test_a_modifier_that_a_master_set_is_no_point_to_check():
+    game = duel()
+    game.play("ana", "attack +rage", [3])
+    game.play("gm", "correct roll=2 +3 reason=why")
+    game.play("ben", "defend", [40])
+    assert "Points to check: none" in points(game)
+
+
+def test_an_attack_that_a_master_cancelled_is_a_point_to_check():
+    game = duel()
+    game.play("ana", "attack", [60])
+    game.play("gm", "cancel")
+    assert "The attack on Luigi (roll 2) was never answered" in points(game)
+
+
 def test_a_clean_fight_has_no_points_to_check():
     game = duel()
     game.play("ana", "attack weapon=d12", [30])
@@ -93,7 +121,7 @@ def test_unanswered_attacks_and_changed_posts_are_points_to_check():
     listed = points(game)
     assert "was edited (exchange 1)" in listed
     assert "was deleted (exchange 2)" in listed
-    assert "Luigi: the attack of roll 6 was never answered" in listed
+    assert "The attack on Luigi (roll 6) was never answered" in listed
 
 
 @pytest.mark.parametrize(("hours", "flagged"), [(1, True), (25, False)])

@@ -125,3 +125,23 @@ def test_a_reply_marks_claims_changes_and_a_master_who_acts_for_another():
     assert "A master acts here for Tara" in game.post("gm", "check bow as=Tara", [2]).text()
     game.play("gm", "ask Tara check bow stunt=6")
     assert "claimed" not in game.post("ana", "go", [2]).text()
+
+
+def test_a_bonus_without_its_sign_is_shown_with_it():
+    game = duel()
+    assert "[roll]attack +feint[/roll]" in game.post("ana", "attack feint").text()
+    game.play("ana", "attack", [30])
+    assert "[roll]defend +dodge[/roll]" in game.post("ben", "defend dodge").text()
+
+
+def test_an_unknown_foe_is_for_a_master_to_create():
+    game = Game("heroic")
+    assert "[roll]npc Orc " in game.post("gm", "attack Orc 16").text()
+    assert "sheet Orc" not in game.post("ana", "attack Orc 16").text()
+
+
+def test_a_suggested_name_is_not_one_that_was_named_already():
+    game = Game()
+    for name in ("Alix", "Bruno"):
+        game.play("ben", f"sheet {name} hp=5")
+    assert "[roll]fight Alix Bruno[/roll]" in game.post("ana", "fight Alix Nobody").text()

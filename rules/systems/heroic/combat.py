@@ -62,7 +62,7 @@ def attack(table: Table, args: Command) -> Attack | Clash:
     weapon = table.weapon(args["damage"]) if "damage" in args else None
     if weapon and armour is not None:
         table.ask_for(table.plan(weapon).dice_asked)
-    blow = Exchange("blow", target, attacker, weapon=weapon).marked("by-master", table.is_master)
+    blow = Exchange("blow", target, attacker, weapon=weapon)
     if weapon and not table.is_master and not table.actor.has_weapon(weapon.dice):
         blow = blow.marked("typed-weapon")
     blow = replace(blow, attack=first_d20(table, args))
@@ -79,8 +79,6 @@ def defend(table: Table, args: Command) -> Clash:
     blow = exchanges.answering(table)
     if blow.weapon:
         table.ask_for(table.plan(blow.weapon).dice_asked)
-    if table.is_master:
-        blow = blow.marked("by-master")
     return land(table, replace(blow, defence=first_d20(table, args)), "defence")
 
 
@@ -100,26 +98,16 @@ def land(table: Table, blow: Exchange, side: str) -> Clash:
         fight, blow = exchanges.enter(table, fight, blow)
         course.moved(table, fight)
         return Clash(blow, True, fight.fighter(blow.target).hp, side)
-    blow, hp = wound(table, replace(blow, number=table.numbered()))
+    blow = replace(blow, number=table.numbered())
     exchanges.keep(table, 0, blow)
-    return Clash(blow, False, hp, side)
+    return outside_a_fight(table, blow, side)
 
 
-def wound(table: Table, blow: Exchange) -> tuple[Exchange, int | None]:
-    """Outside a fight no verdict follows, so damage comes off the sheet only if a master rolled one side."""
-    sheet = table.store.sheet(blow.target)
-    hp = sheet.number("hp")
-    if hp is None or blow.weapon is None:
-        return blow, None
-    if "by-master" not in blow.marks or sheet.fight is not None:
-        if blow.damage:
-            table.remark("damage-not-taken", hints=[f"damage {{{sheet.id}}} {blow.damage}"])
-        return blow, None
-    before = min(hp + (blow.lost or 0), max(hp, sheet.most("hp")))
-    left = max(0, before - blow.damage)
-    if left != hp:
-        table.shift(sheet.id, "hp", hp, left)
-    return replace(blow, lost=before - left), left
+def outside_a_fight(table: Table, blow: Exchange, side: str) -> Clash:
+    """No verdict follows, and only masters change hit points, so the sheet is left to them."""
+    if blow.damage and table.store.sheet(blow.target).number("hp") is not None:
+        table.remark("damage-not-taken", hints=[f"damage {{{blow.target}}} {blow.damage}"])
+    return Clash(blow, False, None, side)
 
 
 # Mobs
@@ -161,7 +149,7 @@ def split(table: Table, args: Command) -> Remark:
         table.amount({"split": share}, "split", least=1)
         waiting.refuse_a_second(table, None, hero)
         throw = Throw(bonuses=(Bonus(share, "mob", "base"),), roll=foes.roll, post=table.context.post)
-        blow = Exchange("blow", hero, attack=throw, weapon=foes.weapon, marks=("by-master",))
+        blow = Exchange("blow", hero, attack=throw, weapon=foes.weapon)
         exchanges.await_answer(table, fight_around(table, None, hero), blow, ANSWER)
     table.write(key, replace(foes, left=foes.left - asked))
     return Remark("split", {"left": foes.left - asked}, {"left": foes.left - asked})

@@ -61,12 +61,6 @@ def after_a_roll(table: Table, use: str) -> Outcome:
             raise Refusal("fight-closed", fight=fight.number)
         if fight.thread != table.context.thread:
             raise Refusal("fights-elsewhere", who=who)
-    if roll.fumbled and use == "boost":
-        raise Refusal("boost-on-fumble", "karma avert")  # Ruling.
-    if not roll.fumbled and use == "avert":
-        raise Refusal("nothing-to-avert", "karma boost")
-    if roll.fight and not table.store.fight(roll.fight).underway:
-        raise Refusal("fight-closed", fight=roll.fight)
     checks.spend_karma(table)
     spent = replace(roll, command={**roll.command, "karma": use}, final=True)
     table.remarks.insert(0, Remark(f"karma-{use}", {"roll": number}))
@@ -108,6 +102,5 @@ def revised_blow(table: Table, place: tuple[int, int], throw: Throw, side: str, 
     blow = combat.judge(table.outer, blow)
     if place[0]:
         return exchanges.amend(table, table.store.fight(place[0]), blow, side)
-    blow, hp = combat.wound(table, blow)
     table.store.put_exchange(0, blow)
-    return Clash(blow, False, hp, side)
+    return combat.outside_a_fight(table, blow, side)
