@@ -69,7 +69,10 @@ def fight(table: Table, args: Command) -> FightBegun | Remark:
     if at_once:
         return _begin(table, new)
     course.moved(table, new)
-    return Remark("invited", {"who": table.acting, "names": list(side_of)[1:]})
+    foes = new.foes(table.actor.id)
+    if allies := [who for who in list(side_of)[1:] if who not in foes]:
+        table.remark("invited-allies", who=table.acting, names=allies)
+    return Remark("invited", {"who": table.acting, "names": foes})
 
 
 def verdicts_due(table: Table, sheet: Sheet) -> tuple[int, ...]:

@@ -12,8 +12,8 @@ JUST_BEFORE = 24 * HOUR
 
 #: The bonus sources and exchange marks that are points to check, gravest first.
 _DOUBTS = (
-    *("by-fighting-master", "absent", "typed-weapon", "typed-damage", "typed", "typed-value", "generic", "claimed"),
-    *("armour-class", "house-weapon", "capped", "cut", "forced"),
+    *("by-fighting-master", "absent", "typed-weapon", "typed-amount", "typed-damage", "typed", "typed-value"),
+    *("generic", "claimed", "armour-class", "house-weapon", "capped", "cut", "forced"),
 )
 
 
@@ -120,7 +120,9 @@ def _doubts(exchange: Exchange) -> Iterator[tuple[str, str | None, str | None, i
     for mark in exchange.marks:
         if mark == "house-weapon" and not exchange.hits:
             continue  # The default was never used.
-        if mark in ("typed-weapon", "house-weapon") and exchange.weapon:
+        if mark == "typed-weapon" and exchange.weapon and exchange.weapon.dice.isdigit():
+            yield "typed-amount", exchange.actor, None, int(exchange.weapon.dice)
+        elif mark in ("typed-weapon", "house-weapon") and exchange.weapon:
             yield mark, exchange.actor, exchange.weapon.dice, None
         elif mark == "typed-damage":
             yield mark, exchange.actor, None, exchange.terms["extra"]

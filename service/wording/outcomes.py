@@ -26,6 +26,7 @@ _TITLES = {
     "karma": N_("Karma"),
     "correct": N_("Correction"),
     "validate": N_("Verdict"),
+    "game": N_("Game settings"),
     "status": N_("Status"),
     "help": N_("Help"),
 }

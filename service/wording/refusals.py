@@ -144,7 +144,7 @@ CAUSES = {
     "bad-stunt": N_("A stunt is worth 3, 6 or 9."),
     "npc-stunt": N_("An NPC can stunt only if its sheet has a level."),
     "task-tried": N_("{who} has had the one roll on “{task}”. Only a master can allow another."),
-    "task-not-tried": N_("{who} has no roll on that task yet, and so needs no leave."),
+    "task-not-tried": N_("{who} has not rolled on that task yet, and so needs no permission."),
     "karma-needs-level": N_("Karma needs a level on the sheet, and {who} has none."),
     "no-karma-left": N_("{who} has no karma left. A rest refills it."),
     "karma-by-hand": N_("Only a master can set karma by hand."),

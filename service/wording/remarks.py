@@ -36,6 +36,7 @@ REMARKS = {
     "revealed-void": N_("Secret roll {roll} is revealed. It has been struck from play."),
     # Fights
     "invited": N_("{who} challenges {names} to a fight."),
+    "invited-allies": N_("Invited to the side of {who}: {names}"),
     "accepted": N_("{who} accepts."),
     "declined": N_("{who} declines."),
     "joined": N_("{who} joins the fight."),

@@ -37,6 +37,7 @@ _POINTS = {
     "armour-class": N_("{who}: the armour class {value} was typed by the attacker"),
     "claimed": N_("{who}: {what} {value} was claimed"),
     "typed-weapon": N_("{who}: the weapon {what} is not on the sheet"),
+    "typed-amount": N_("{who}: {value} damage was typed, not rolled"),
     "typed-damage": N_("{who}: {value} damage was typed with the attack"),
     "house-weapon": N_("{who}: bare hands did {what}, a house default that is not in the rulebook"),
     "capped": N_("{who}: the damage was capped"),
@@ -47,6 +48,7 @@ _POINTS = {
     "sheet-before": N_("{who}: the sheet was changed shortly before the fight: {what}"),
     "sheet-during": N_("{who}: a master changed the sheet during the fight: {what}"),
 }
+_UNSIGNED = ("unanswered", "typed-value", "typed-amount", "armour-class")
 _EVENTS = {
     "forced": REMARKS["turn-forced"],
     "unanswered": N_("An attack on {who} lapses unanswered."),
@@ -135,9 +137,7 @@ def points_to_check(report: Report, scene: Scene) -> list[Inline]:
 
 def _point(point: Point, scene: Scene) -> Inline:
     what: Inline = edit_line(point.edit, scene) if point.edit else Strong(term(point.what or "", scene))
-    value = (
-        str(point.value) if point.code in ("unanswered", "typed-value", "armour-class") else with_sign(point.value or 0)
-    )
+    value = str(point.value) if point.code in _UNSIGNED else with_sign(point.value or 0)
     line = scene.speech.say(_POINTS[point.code], who=_name(point.who, scene), what=what, value=value)
     return _at(line, point.exchanges, scene)
 

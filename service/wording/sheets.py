@@ -33,10 +33,10 @@ def _value(value: SheetValue) -> str:
 def edit_line(edit: Edit, scene: Scene) -> Inline:
     if edit.new is None:
         return scene.speech.say(
-            "removed: {entry}", entry=Struck(_entry(edit.key, True if edit.old is None else edit.old))
+            "{entry} (removed)", entry=Struck(_entry(edit.key, True if edit.old is None else edit.old))
         )
     if edit.old is None:
-        return scene.speech.say("added: {entry}", entry=Strong(_entry(edit.key, edit.new)))
+        return scene.speech.say("{entry} (new)", entry=Strong(_entry(edit.key, edit.new)))
     return _entry(edit.key, edit.old), " → ", Strong(key_name(edit.key) if edit.new is True else _value(edit.new))
 
 

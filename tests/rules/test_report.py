@@ -67,6 +67,7 @@ def test_a_report_too_long_for_a_post_keeps_its_result_and_links_the_rest():
         ("attack +7", [1, 1], "+7 was typed as a bare number"),
         ("attack weapon=3d10", [1, 9, 9, 9], "the weapon **3d10** is not on the sheet"),
         ("attack weapon=3d10", [1, 9, 9, 9], "the damage was capped"),
+        ("attack weapon=9", [1], "9 damage was typed, not rolled"),
         ("attack damage=+2", [1, 1], "+2 damage was typed"),
         ("attack unarmed", [1, 1], "a house default"),
     ],

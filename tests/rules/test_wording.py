@@ -145,3 +145,9 @@ def test_a_suggested_name_is_not_one_that_was_named_already():
     for name in ("Alix", "Bruno"):
         game.play("ben", f"sheet {name} hp=5")
     assert "[roll]fight Alix Bruno[/roll]" in game.post("ana", "fight Alix Nobody").text()
+
+
+def test_a_challenge_tells_allies_from_foes():
+    text = Game().post("ana", "fight @ana @ben vs @cleo").text()
+    assert "ana challenges cleo to a fight." in text
+    assert "Invited to the side of ana: ben" in text
