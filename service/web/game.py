@@ -126,5 +126,4 @@ def _page(token: str, problem: str | None = None) -> str:
             is_master=member is not None and member.masters(connection, game.id),
             thread=typed("thread") or text_argument("thread") or latest_thread,
             problem=problem,
-            longest_post=POST_CHARACTERS,
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from rules.grammar.reader import quote
 from service.web.queries.games import OpenGame
-from service.web.queries.posts import Post
+from service.web.queries.posts import LocalPost
 from service.wording.speech import N_, Speech
 
 
@@ -18,12 +18,17 @@ class Step:
     #: What the step shows. It is said beside the post, not in it.
     lesson: str
     story: str = ""
+    #: The next step builds on this roll, so it is offered again after a fumble.
+    must_not_fumble: bool = False
 
     def text(self, speech: Speech) -> str:
         return f"{speech.words(self.story) if self.story else ''} {self.tag.replace('{lang}', speech.lang)}".strip()
 
-    def is_in(self, post: Post) -> bool:
-        return any(self.tag.partition("{lang}")[0] in text for text in post.texts)
+    def is_in(self, written: LocalPost) -> bool:
+        results = written.reply.results if written.reply else []
+        if self.must_not_fumble and any(one.get("outcome", {}).get("result") == "fumble" for one in results):
+            return False
+        return any(self.tag.partition("{lang}")[0] in text for text in written.post.texts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +135,9 @@ GUIDES = {
                 "[roll]sweep sword threat=30 count=8 karma[/roll]",
                 N_("Unworthy foes do not roll. A point of karma adds 20."),
             ),
-            Step("Master", "[roll]mob count=7 threat=20[/roll]", N_("A mob attacks with one roll.")),
+            Step(
+                "Master", "[roll]mob count=7 threat=20[/roll]", N_("A mob attacks with one roll."), must_not_fumble=True
+            ),
             Step("Master", "[roll]split Runa=40[/roll]", N_("The master shares that total out among the heroes.")),
             Step("Ana", "[roll]defend sword[/roll]", N_("Each hero then defends against their share.")),
         ),
@@ -177,7 +184,7 @@ GUIDES = {
 }
 
 
-def next_step(guide: Guide, posts: Sequence[Post], game: OpenGame | None, thread: str) -> Step | None:
+def next_step(guide: Guide, posts: Sequence[LocalPost], game: OpenGame | None, thread: str) -> Step | None:
     """`posts` are the thread's, oldest first. The visitor may write their own in between."""
     remaining = iter(posts)
     for step in guide.steps:

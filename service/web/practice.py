@@ -98,7 +98,7 @@ def _page(id: str, problem: str | None = None) -> str:
         game = find_game(connection, id=_game_id(forum, id))
         posts = local_posts(connection, _game_id(forum, id), THREAD_POSTS).items[::-1]
         opened = OpenGame(service, connection, forum, game) if game else None
-        step = next_step(GUIDES[guide], [one.post for one in posts], opened, id)
+        step = next_step(GUIDES[guide], posts, opened, id)
         fight = next(iter(fights_of(connection, game.id, size=1).items), None) if game else None
     authors = [one.post.name for one in posts if one.post.name]
     return render_template(
@@ -116,5 +116,4 @@ def _page(id: str, problem: str | None = None) -> str:
         examples=_EXAMPLES,
         problem=problem,
         longest_name=NAME_CHARACTERS,
-        longest_post=POST_CHARACTERS,
     )

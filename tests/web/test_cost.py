@@ -31,7 +31,7 @@ def grow(harness, duel, start, end):
 
 
 def work_for(harness, ask):
-    """On SQLite the steps of its virtual machine, and on PostgreSQL the rows that its plans read from the tables that grow."""
+    """On SQLite the steps of its virtual machine, and on PostgreSQL the rows read from the tables that grow."""
     engine, statements = harness.service.database.engine, []
 
     def note(connection, cursor, statement, parameters, *_):

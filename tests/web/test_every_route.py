@@ -88,7 +88,7 @@ class Scene:
         harness.start({"practice": True, "forums": {"other": other}}, system="duello", lang="en", public=False)
         self.harness = harness
         self.duel = fight_duel(harness)
-        hidden = {"thread": "777001", "visibility": "private", "players": ("dora", "emil")}
+        hidden = {"thread": "back-room", "visibility": "private", "players": ("dora", "emil")}
         self.private = fight_duel(harness, ("Hushabel", "Hushbert"), "Behind closed doors.", **hidden)
         harness.roll("1d6", by="cleo", thread="56")
         harness.roll("master @cleo", by="gm", thread="56")
@@ -107,7 +107,7 @@ class Scene:
         self.for_masters = [str(9000000 + face), proof, str(whispered["outcome"]["total"]), "Psst", whisper_receipt]
         self.for_masters.append("Under my breath")
         self.private_tokens = [row.receipt for row in rows if row.game == self.private.game and row.receipt]
-        self.for_the_thread = ["Hushabel", "Hushbert", "closed doors", "777001", *self.private_tokens]
+        self.for_the_thread = ["Hushabel", "Hushbert", "closed doors", "back-room", *self.private_tokens]
         self.for_the_thread += [page.rpartition("/")[2] for page in (self.private.game_page, self.private.report_page)]
         self.parked = next(row.id for row in harness.rows(outbox) if row.state == "parked")
         self.spare_link = issue(harness, "player", "ben").id

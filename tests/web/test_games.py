@@ -5,7 +5,7 @@ from html import unescape
 
 import pytest
 
-from service.storage.tables import outbox
+from service.storage.tables import fights, outbox
 from service.web.queries import games
 from tests.support.duels import fight_duel
 from tests.support.visitors import Visitor, link_to, words
@@ -53,6 +53,27 @@ def test_the_report_shows_each_post_as_it_was_rolled_and_charts_the_hit_points(f
     hp = report["results"][0]["outcome"]["hp"]
     assert f"Exchange Mario Luigi 0 50 50 1 {hp['Mario']} {hp['Luigi']}" in page
     assert duel.game_page not in visit().page(duel.report_page)
+
+
+@pytest.mark.parametrize(
+    ("system", "tags", "shown"),
+    [
+        ("awe", "shoot Bear range=9 as=Wolf; shoot Wolf range=9 as=Bear; pass as=Wolf; pass as=Bear", "shoots"),
+        ("heroic", "mob count=3 threat=9; split Wolf=1; defend 9 as=Wolf; attack Bear 30 vs 5 as=Wolf", "Wolf attacks"),
+        ("rollunder", "check 12 as=Wolf; damage Bear 1d4; heal Bear 1; secret 1d6", "Healing for Bear"),
+        ("torwelten", "npc Ghost PHY=5; join Ghost; damage Ghost 3; remove Wolf", "Damage to Ghost"),
+        ("plain", "cancel fight", "The fight was cancelled"),
+    ],
+)
+def test_every_system_s_fight_has_its_pages(harness, visit, system, tags, shown):
+    harness.start(system=system, lang="en")
+    start = "npc Wolf hp=30 A=d8 E=d6; npc Bear hp=30 A=d8 E=d6; fight Wolf vs Bear"
+    harness.post(f"[roll]{start}; {tags}; report[/roll]", by="gm")
+    (fight,), master = harness.rows(fights), visit("master", "gm")
+    for address in (f"/fights/{fight.token}", f"/desk/main/{fight.game}/fights/1"):
+        assert shown in words(master.page(address))
+    assert master.api(f"/games/{fight.game}/fights/1").json["system"] == system
+    assert master.get("/desk/main/").status_code == 200
 
 
 def test_a_report_s_link_outlives_its_forum(forum, visit):

@@ -3,6 +3,7 @@ from html import unescape
 
 import pytest
 
+from service.adjudication.drawing import SlotDice
 from service.log.erasure import erase
 from service.storage.tables import entries, fights, inbox, outbox, posts
 from service.web import posting, practice
@@ -49,6 +50,13 @@ def test_each_guide_plays_to_its_end_without_an_unplanned_refusal(guest, name):
         assert "Open the master’s desk" in page
     else:
         assert "End of the example" in page
+
+
+def test_a_guide_offers_a_roll_again_when_a_fumble_leaves_nothing_to_go_on_with(guest, monkeypatch):
+    faces = iter([10, 10, 1, 10, 10])
+    monkeypatch.setattr(SlotDice, "roll", lambda self, sides: next(faces))
+    assert words(follow_guide(guest, "heroic")).count("[roll]mob count=7") == 2
+    assert not any('"refused"' in reply.results for reply in guest.harness.rows(outbox))
 
 
 def test_the_front_page_returns_to_the_browser_s_own_thread(guest):

@@ -40,7 +40,7 @@ class GameQuery(_Query):
 
 
 class FightQuery(_Query):
-    before = fields.Integer(validate=validate.Range(0, 2**31 - 1), **_about("Only fights with a lower number."))
+    before = fields.Integer(validate=validate.Range(0, 2**53), **_about("Only fights with a lower number."))
 
 
 class RollQuery(_Query):

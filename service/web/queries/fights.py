@@ -36,7 +36,10 @@ def fights_of(
 ) -> Page[ListedFight]:
     """The newest first."""
     listed = _FIGHTS.where(fights.c.game == game).order_by(fights.c.number.desc())
-    return page_of(connection, listed if before is None else listed.where(fights.c.number < before), size, _read)
+    # PostgreSQL refuses to compare the column with a number that it could not hold.
+    if before is not None and before < 2**31:
+        listed = listed.where(fights.c.number < before)
+    return page_of(connection, listed, size, _read)
 
 
 def awaiting_verdict(
