@@ -1,4 +1,4 @@
-"""`make bench`: each figure beside its peer, in one run. Name parts to run only those. Use an otherwise idle machine."""
+"""`make bench`: each figure beside its peer, in one run. Name parts to run only those. Use an idle machine."""
 
 import os
 import platform

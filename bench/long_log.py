@@ -1,4 +1,4 @@
-"""A log of 100,000 rolls: what a post, a receipt and a console page cost beside a tenth of it, and how `verify` does."""
+"""A log of 100,000 rolls: what a post, a receipt and the console cost beside a tenth of it, and `verify`."""
 
 import json
 import subprocess

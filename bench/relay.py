@@ -15,12 +15,11 @@ from celery import Celery
 from flask import Flask, request
 
 from rollwarden.commands.serve import WEB_THREADS
-from workers.broker import POLLING_SECONDS
 
 web = Flask(__name__)
 queue = Celery(broker="memory://localhost/")
 queue.conf.update(
-    broker_transport_options={"polling_interval": POLLING_SECONDS},
+    broker_transport_options={"polling_interval": 0.01},
     task_ignore_result=True,
     worker_prefetch_multiplier=0,
     worker_enable_remote_control=False,

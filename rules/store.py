@@ -11,6 +11,11 @@ R = TypeVar("R")
 _NEW_GAME, _NEW_PERSON, _NEW_THREAD, _NO_OPENING = Game(), Person(), Thread(), Opening()
 
 
+def usual_keys(author: str, thread: str) -> tuple[str, ...]:
+    """What nearly every command reads, for a state that can fetch several keys at once."""
+    return "game", "rolls", f"thread:{thread}", f"person:{author}", f"sheet:{author}"
+
+
 class Store:
     """Whatever grows with play has a key for each item, so that a command costs the same in any length of game."""
 

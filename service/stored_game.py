@@ -1,7 +1,7 @@
 """A game in the database, as the rules and the wording see it. Keys are read on demand; changes wait in memory."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection, bindparam, select
@@ -17,7 +17,9 @@ from service.wording.reply import dice_fields
 from service.wording.scene import PostFacts
 from webhooks.markup.document import Paragraph
 
-_STATE = select(states.c.value).where(states.c.game == bindparam("game"), states.c.key == bindparam("key"))
+_STATES = select(states.c.key, states.c.value).where(
+    states.c.game == bindparam("game"), states.c.key.in_(bindparam("keys", expanding=True))
+)
 _WORD = select(words.c.value).where(words.c.game == bindparam("game"), words.c.key == bindparam("key"))
 _NAMES = select(words.c.key, words.c.value).where(words.c.game == bindparam("game"), words.c.is_name == True)  # noqa: E712
 _PERSON_NAME = select(people.c.name).where(people.c.id == bindparam("key"))
@@ -69,9 +71,14 @@ class StoredGame:
     def get(self, key: str, /) -> str | None:
         if key in self.pending.state or self.is_new:
             return self.pending.state.get(key)
-        if key not in self._state:
-            self._state[key] = self._connection.execute(_STATE, {"game": self.id, "key": key}).scalar()
+        self.fetch([key])
         return self._state[key]
+
+    def fetch(self, keys: Sequence[str]) -> None:
+        """Reads in one query what `get` would read one by one."""
+        if not self.is_new and (wanted := [key for key in keys if key not in self._state]):
+            rows = self._connection.execute(_STATES, {"game": self.id, "keys": wanted})
+            self._state |= dict.fromkeys(wanted) | {row.key: row.value for row in rows}
 
     def commit(self, author: str, reading: Reading, resolution: Resolution) -> None:
         self.pending.state.update(resolution.changes)

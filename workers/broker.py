@@ -1,6 +1,7 @@
 """Celery: how a web process wakes a worker. A message names a forum's row and holds nothing that could be lost."""
 
 import logging
+import threading
 import time
 from typing import Any
 
@@ -13,10 +14,10 @@ log = logging.getLogger(__name__)
 
 QUEUE = "rollwarden"
 TASK = "rollwarden.run"
-#: After a failure the broker is left alone this long, so that a frozen Redis slows few webhooks.
+#: The posts that arrive this soon after a message share the next one.
+GATHER_SECONDS = 0.03
+#: After a failure the broker is left alone this long.
 QUIET_SECONDS = 5.0
-#: How often the in-process transport looks for a message.
-POLLING_SECONDS = 0.01
 
 
 def make_app(redis_url: str | None, transport_options: dict[str, Any]) -> Celery:
@@ -27,7 +28,8 @@ def make_app(redis_url: str | None, transport_options: dict[str, Any]) -> Celery
         broker_url=url,
         broker_read_url=url,
         broker_write_url=url,
-        broker_transport_options=transport_options if redis_url else {"polling_interval": POLLING_SECONDS},
+        broker_transport=None if redis_url else "workers.in_process:Transport",
+        broker_transport_options=transport_options if redis_url else {},
         broker_connection_max_retries=None,
         broker_connection_retry_on_startup=True,
         task_default_queue=QUEUE,
@@ -41,20 +43,31 @@ def make_app(redis_url: str | None, transport_options: dict[str, Any]) -> Celery
 
 
 class Publisher:
-    """A `Wake` that goes through the broker, and gives up within a second."""
+    """A `Wake` that goes through the broker. A thread of its own publishes, so no webhook waits for a frozen Redis."""
 
     def __init__(self, redis_url: str | None) -> None:
         self._app = make_app(redis_url, {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0})
-        self._quiet_until = 0.0
+        self._due: set[tuple[Job, str]] = set()
+        self._changed = threading.Condition()
+        threading.Thread(target=self._publish, name="publisher", daemon=True).start()
 
     def __call__(self, job: Job, forum: str) -> None:
-        if time.monotonic() < self._quiet_until:
-            return
-        try:
-            self._app.send_task(TASK, (job, forum), ignore_result=True)
-        except Exception as error:  # kombu, redis and the socket each raise their own.
-            self._quiet_until = time.monotonic() + QUIET_SECONDS
-            log.warning("the broker is down; workers find posts by sweeping", extra={"cause": type(error).__name__})
+        with self._changed:
+            self._due.add((job, forum))
+            self._changed.notify()
+
+    def _publish(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._due)
+                due, self._due = self._due, set()
+            try:
+                for message in due:
+                    self._app.send_task(TASK, message, ignore_result=True)
+            except Exception as error:  # kombu, redis and the socket each raise their own.
+                log.warning("the broker is down; workers find posts by sweeping", extra={"cause": type(error).__name__})
+                time.sleep(QUIET_SECONDS)
+            time.sleep(GATHER_SECONDS)
 
 
 def worker_app(runner: Runner) -> Celery:

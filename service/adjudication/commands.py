@@ -10,6 +10,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from ledger.beacon import Beacon
 from rules import engine
 from rules.contract import Context
+from rules.store import usual_keys
 from service import clock
 from service.adjudication.drawing import SlotDice
 from service.adjudication.edits import Plan
@@ -46,6 +47,7 @@ class Commands:
     def play(self, judgement: Judgement, content: Content, planned: Plan, game: StoredGame, policy: Policy) -> None:
         waiting, first_slot = judgement.waiting, planned.standing.next_slot
         game.poster = Poster(waiting.person, content.author_name, content.master, waiting.visibility == "private")
+        game.fetch(usual_keys(waiting.person, waiting.thread_id))
         beacon = None
         if policy.chain and waiting.round and waiting.signature:
             beacon = Beacon(policy.chain.hash, waiting.round, waiting.signature)

@@ -1,7 +1,10 @@
 """Works through a forum's inbox: take the games' leases, judge with no lock held, then commit."""
 
 import logging
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sqlalchemy.exc import OperationalError
 
@@ -20,22 +23,37 @@ ATTEMPTS = 3
 #: Posts share a commit for this long, so that a slow one holds up few others.
 SHARING_SECONDS = 0.1
 
+_turns: dict[str, threading.Lock] = {}
+
 
 def adjudicate(service: Service, forum: ConnectedForum) -> None:
     while not service.stopping.is_set():
-        with service.database.read() as connection:
-            if forum.adapter.poll_interval and is_catching_up(connection, forum.name):
+        with _turn(forum.name):
+            with service.database.read() as connection:
+                if forum.adapter.poll_interval and is_catching_up(connection, forum.name):
+                    return
+                due = due_games(connection, forum.name)
+            if not due:
                 return
-            due = due_games(connection, forum.name)
-        if not due:
-            return
-        with service.leases.holder() as holder:
-            with service.database.write(durable=False) as connection:
-                # Sorted, so that two workers never wait for each other's rows.
-                taken = [game for game in sorted(due) if holder.take(connection, lease_name(game))]
-            judgements = _adjudicate_games(service, forum, holder, taken) if taken else []
+            with service.leases.holder() as holder:
+                with service.database.write(durable=False) as connection:
+                    holder.take(connection, *map(lease_name, due))
+                taken = [game for game in due if lease_name(game) in holder.lapses]
+                judgements = _adjudicate_games(service, forum, holder, taken) if taken else []
         if any(judgement.reply for judgement in judgements):
             service.wake("deliver", forum.name)
+
+
+@contextmanager
+def _turn(forum: str) -> Iterator[None]:
+    """Two threads of a process would only slow each other down, so one waits unless the other has a slow post."""
+    lock = _turns.setdefault(forum, threading.Lock())
+    has_turn = lock.acquire(timeout=3 * SHARING_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            lock.release()
 
 
 def _adjudicate_games(service: Service, forum: ConnectedForum, holder: Holder, games: list[str]) -> list[Judgement]:

@@ -1,7 +1,9 @@
 """The outbox's rows: which reply is next, and what became of it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile, zip_longest
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, select, text, update
@@ -22,8 +24,7 @@ EVIDENCE_ROOM = 320
 
 # The states are spelled out, because SQLite uses a partial index only for the very words of its definition.
 _DUE = """
-    FROM outbox JOIN posts ON posts.id = outbox.post
-    WHERE outbox.forum = :forum AND outbox.state IN ('waiting', 'sending') AND outbox.due_at <= :now
+    FROM outbox WHERE outbox.forum = :forum AND outbox.state IN ('waiting', 'sending') AND outbox.due_at <= :now
     AND (outbox.state = 'waiting' OR NOT EXISTS (SELECT 1 FROM leases WHERE holder = outbox.holder AND until > :now))
     AND NOT EXISTS (
         SELECT 1 FROM outbox AS earlier
@@ -33,7 +34,14 @@ _DUE = """
     ORDER BY outbox.id LIMIT 1
 """
 _ANY_DUE = text(f"SELECT (SELECT send_after FROM contacts WHERE forum = :forum) {_DUE}")
-_NEXT = text(f"SELECT outbox.*, posts.post_id, posts.number, posts.visibility, posts.local, posts.deleted {_DUE}")
+_NEXT = text(f"""
+    SELECT outbox.id, outbox.thread_id, reply_id, marker, entry, lang, text, final, results, state, received, attempts,
+        unsure, post_id, number, visibility, local, deleted
+    FROM outbox JOIN posts ON posts.id = outbox.post
+    WHERE outbox.forum = :forum AND outbox.state IN ('waiting', 'sending')
+    AND outbox.thread_id = (SELECT outbox.thread_id {_DUE})
+    ORDER BY outbox.id LIMIT :most
+""")
 _LOCK = select(contacts.c.send_after).where(contacts.c.forum == bindparam("forum")).with_for_update()
 _CHANGE = update(outbox).where(outbox.c.id == bindparam("row"))
 _PAUSE = update(contacts).where(contacts.c.forum == bindparam("name"), contacts.c.send_after < bindparam("until"))
@@ -53,46 +61,29 @@ def next_due_at(connection: Connection, forum: ConnectedForum) -> int | None:
     return connection.execute(_ANY_DUE, {"forum": forum.name, "now": clock.now()}).scalar()
 
 
-def claim_next(connection: Connection, forum: ConnectedForum, holder: str) -> Claim | None:
-    """Stores the reply's final text and marks it as being sent."""
+def claim_next(connection: Connection, forum: ConnectedForum, holder: str, most: int) -> list[Claim]:
+    """Stores the final text of the next replies of one thread, and marks them as being sent."""
     if connection.execute(_LOCK, {"forum": forum.name}).scalar_one() > clock.now():
-        return None
-    row = connection.execute(_NEXT, {"forum": forum.name, "now": clock.now()}).first()
-    if row is None:
-        return None
-    final = row.text if row.final else _with_evidence(connection, forum, row)
-    # A row that is still marked as being sent lost its worker, perhaps after the forum had taken it.
-    unsure = bool(row.unsure) or row.state == "sending"
-    sending = {"state": "sending", "holder": holder, "text": final, "final": True, "unsure": unsure}
-    connection.execute(_CHANGE, {"row": row.id, **sending})
-    reply = Reply(
-        id=row.reply_id,
-        marker=row.marker,
-        thread_id=row.thread_id,
-        reply_to=None if row.local else row.post_id,
-        reply_to_number=row.number,
-        visibility=row.visibility,
-        text=final,
-        results=json.loads(row.results),
-        orphan=bool(row.deleted),
-    )
-    return Claim(row.id, reply, row.attempts, unsure)
+        return []
+    rows = connection.execute(_NEXT, {"forum": forum.name, "now": clock.now(), "most": most}).all()
+    # Only the first is known to be due. Those behind it are too, unless they have been tried.
+    untried = takewhile(lambda row: row.state == "waiting" and not row.attempts, rows[1:])
+    claims = [_claim(connection, forum, row) for row in (*rows[:1], *untried)]
+    if claims:
+        sending = {"state": "sending", "holder": holder, "final": True}
+        marks = [{"row": one.row, "text": one.reply.text, "unsure": one.unsure, **sending} for one in claims]
+        connection.execute(_CHANGE, marks)
+    return claims
 
 
-def settle(connection: Connection, forum: ConnectedForum, claim: Claim, outcome: Sent | ForumError) -> None:
-    change: dict[str, Any] = {"row": claim.row, "holder": None, "attempts": claim.attempts + 1}
-    pause = forum.adapter.pace
-    if isinstance(outcome, Sent):
-        change |= {"state": "sent", "sent_at": clock.now(), "sent_as": outcome.post_id, "moderated": outcome.queued}
-        change["error"] = None
-    elif isinstance(outcome, TemporaryError):
-        wait = back_off(claim.attempts + 1, outcome.retry_after)
-        change |= {"state": "waiting", "due_at": clock.after(wait), "error": str(outcome)}
-        change["unsure"] = claim.unsure or outcome.unsure
-        pause = max(pause, wait) if outcome.whole_forum else pause
-    else:
-        change |= {"state": "parked", "error": str(outcome)}
-    connection.execute(_CHANGE, change)
+def settle(
+    connection: Connection, forum: ConnectedForum, claims: Sequence[Claim], outcomes: Sequence[Sent | ForumError]
+) -> None:
+    """Claims beyond the last outcome were not tried, and wait again."""
+    connection.execute(_CHANGE, [_fate(claim, outcome) for claim, outcome in zip_longest(claims, outcomes)])
+    pause, last = forum.adapter.pace, outcomes[-1]
+    if isinstance(last, TemporaryError) and last.whole_forum:
+        pause = max(pause, back_off(claims[len(outcomes) - 1].attempts + 1, last.retry_after))
     if pause:
         until = clock.after(pause)
         connection.execute(_PAUSE, {"name": forum.name, "until": until, "send_after": until})
@@ -104,8 +95,38 @@ def retry_parked(connection: Connection, forum: str, row: int) -> bool:
     return connection.execute(parked.values(state="waiting", due_at=0, attempts=0)).rowcount == 1
 
 
+def _claim(connection: Connection, forum: ConnectedForum, row: Row[Any]) -> Claim:
+    reply = Reply(
+        id=row.reply_id,
+        marker=row.marker,
+        thread_id=row.thread_id,
+        reply_to=None if row.local else row.post_id,
+        reply_to_number=row.number,
+        visibility=row.visibility,
+        text=row.text if row.final else _with_evidence(connection, forum, row),
+        results=json.loads(row.results),
+        orphan=bool(row.deleted),
+    )
+    # A row that is still marked as being sent lost its worker, perhaps after the forum had taken it.
+    return Claim(row.id, reply, row.attempts, bool(row.unsure) or row.state == "sending")
+
+
+def _fate(claim: Claim, outcome: Sent | ForumError | None) -> dict[str, Any]:
+    attempts = claim.attempts + (outcome is not None)
+    fate = {"row": claim.row, "state": "waiting", "holder": None, "attempts": attempts, "unsure": claim.unsure}
+    fate |= {"due_at": 0, "error": None, "sent_at": None, "sent_as": None, "moderated": False}
+    if isinstance(outcome, Sent):
+        fate |= {"state": "sent", "sent_at": clock.now(), "sent_as": outcome.post_id, "moderated": outcome.queued}
+    elif isinstance(outcome, TemporaryError):
+        due_at = clock.after(back_off(attempts, outcome.retry_after))
+        fate |= {"due_at": due_at, "error": str(outcome), "unsure": claim.unsure or outcome.unsure}
+    elif outcome is not None:
+        fate |= {"state": "parked", "error": str(outcome)}
+    return fate
+
+
 def _with_evidence(connection: Connection, forum: ConnectedForum, row: Row[Any]) -> str:
     """Signed here, not at adjudication: a checkpoint must never cover an entry that is not committed."""
-    _, note = forum.log.checkpoint(connection, row.post_id)
+    note = forum.log.checkpoint_for_reply(connection, row.post_id, row.entry, row.received)
     line = notices.evidence(Speech(row.lang), row.marker, evidence_line(row.entry, note))
     return f"{row.text}\n\n{render([line], forum.adapter.dialect)}"

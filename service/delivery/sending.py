@@ -1,4 +1,4 @@
-"""Sends a forum's due replies. One commit records each reply's fate and claims the next."""
+"""Sends a forum's due replies. One commit records what became of the last ones and claims the next."""
 
 import logging
 from functools import partial
@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from service import clock
 from service.delivery.outbox import Claim, claim_next, next_due_at, settle
 from service.running import ConnectedForum, Service
-from service.storage.leases import Holder, any_free
+from service.storage.leases import RENEW_SECONDS, Holder, any_free
 from webhooks.errors import ForumError, TemporaryError
 from webhooks.posts import Sent
 
@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 #: A shorter pause is waited out here; after a longer one the sweeper comes back.
 _WAIT_HERE = 0.25 * clock.SECOND
+#: The most replies of one thread that share a commit.
+_IN_A_ROW = 16
 
 
 def deliver(service: Service, forum: ConnectedForum) -> None:
@@ -32,23 +34,39 @@ def deliver(service: Service, forum: ConnectedForum) -> None:
 
 
 def _send_while_due(service: Service, forum: ConnectedForum, holder: Holder, lanes: list[str]) -> None:
-    def go_on(connection: Connection) -> Claim | None:
-        claim = None if service.stopping.is_set() else claim_next(connection, forum, holder.id)
-        if claim is None:
+    # After a crash, the mark "being sent" makes us look for a reply before sending it again. A forum that cannot be
+    # read drops the repeat by its id instead. There the mark need not wait for the disk, and several can share it.
+    commit = partial(service.database.share, durable=forum.adapter.readable)
+    most = 1 if forum.adapter.readable or forum.adapter.pace else _IN_A_ROW
+
+    def go_on(connection: Connection) -> list[Claim]:
+        claims = [] if service.stopping.is_set() else claim_next(connection, forum, holder.id, most)
+        if not claims:
             holder.release(connection)
-        return claim
+        return claims
 
-    def begin(connection: Connection) -> Claim | None:
-        return go_on(connection) if any(holder.take(connection, lane) for lane in lanes) else None
+    def begin(connection: Connection) -> list[Claim]:
+        return go_on(connection) if any(holder.take(connection, lane) for lane in lanes) else []
 
-    def finish(claim: Claim, outcome: Sent | ForumError, connection: Connection) -> Claim | None:
+    def finish(claims: list[Claim], outcomes: list[Sent | ForumError], connection: Connection) -> list[Claim]:
         holder.check(connection)
-        settle(connection, forum, claim, outcome)
+        settle(connection, forum, claims, outcomes)
         return go_on(connection)
 
-    claim = service.database.share(begin)
-    while claim is not None:
-        claim = service.database.share(partial(finish, claim, _send(forum, claim)))
+    claims = commit(begin)
+    while claims:
+        claims = commit(partial(finish, claims, _send_in_a_row(forum, claims)))
+
+
+def _send_in_a_row(forum: ConnectedForum, claims: list[Claim]) -> list[Sent | ForumError]:
+    """Until one fails, or so much time has passed that the lease should be checked again."""
+    outcomes = []
+    deadline = clock.after(RENEW_SECONDS)
+    for claim in claims:
+        outcomes.append(_send(forum, claim))
+        if not isinstance(outcomes[-1], Sent) or clock.now() > deadline:
+            break
+    return outcomes
 
 
 def _send(forum: ConnectedForum, claim: Claim) -> Sent | ForumError:

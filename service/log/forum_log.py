@@ -38,13 +38,21 @@ class Draft:
     columns: dict[str, Any] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class _Signed:
+    size: int
+    root: bytes
+    note: str
+    at: int
+
+
 class ForumLog:
     def __init__(self, forum: str, keys: Keys, store: KeyStore, witness: Witness) -> None:
         self.forum = forum
         self.keys = keys
         self.store = store
         self.witness = witness
-        self._signed: tuple[bytes, str] = (b"", "")
+        self._signed = _Signed(0, b"", "", 0)
 
     @property
     def verifier_key(self) -> str:
@@ -77,20 +85,29 @@ class ForumLog:
             return seen.size == head.size and seen.root == head.root()
         return root_at(seen.size, node_reader(connection, self.forum)) == seen.root
 
-    def checkpoint(self, connection: Connection, post_id: str = "") -> tuple[int, str]:
+    def checkpoint(self, connection: Connection) -> tuple[int, str]:
         """The log's size and its signed note. Only for what is committed: never call it after `append`.
 
-        On a snapshot, call it first. `post_id` names the post in whose reply the checkpoint goes out.
+        On a snapshot, call it first.
         """
-        head = self.checked_head(connection)
+        previous, signed = self._signed, self._sign_head(connection)
+        if signed.root != previous.root:
+            self.witness.note(signed.size, signed.root)
+        return signed.size, signed.note
+
+    def checkpoint_for_reply(self, connection: Connection, post_id: str, entry: int, received: int) -> str:
+        """A signed note that covers the entry. In a burst, replies share one that was signed since their posts came."""
+        signed = self._signed
+        if signed.size <= entry or signed.at <= received:
+            signed = self._sign_head(connection)
+        self.witness.note(signed.size, signed.root, post_id)
+        return signed.note
+
+    def _sign_head(self, connection: Connection) -> _Signed:
+        at, head = clock.now(), self.checked_head(connection)
         root = head.root()
-        signed_root, note = self._signed
-        if signed_root != root:
-            note = self.sign(head.size, root)
-        if signed_root != root or post_id:
-            self.witness.note(head.size, root, post_id)
-        self._signed = (root, note)
-        return head.size, note
+        self._signed = signed = _Signed(head.size, root, self.sign(head.size, root), at)
+        return signed
 
     def sign(self, size: int, root: bytes) -> str:
         return Checkpoint(origin_of(self.keys.realm), size, root).sign(self.keys.signer)

@@ -1,11 +1,11 @@
 """A forum's secret keys. They live in a file or in the environment, never in the database or a log line."""
 
-import hmac
 import os
 import re
 import secrets
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 
 from ledger.checkpoint import origin_of
@@ -55,7 +55,7 @@ class Keys:
         return {key.public: key for key in map(SecretKey, self.vrf_seeds)}
 
     def name_for(self, *words: str, digits: int = 16) -> str:
-        return hmac.digest(self.naming_seed, "\0".join(words).encode(), "sha256").hex()[:digits]
+        return blake2b("\0".join(words).encode(), key=self.naming_seed).hexdigest()[:digits]
 
 
 class KeyStore:

@@ -50,7 +50,7 @@ class Database:
             self._reader = self.engine.execution_options(isolation_level="AUTOCOMMIT")
         # SQLite's own wait for a lock sleeps and retries; threads queue faster here.
         self._turn: AbstractContextManager[object] = threading.Lock() if self.is_sqlite else nullcontext()
-        self._shared = SharedCommits(self.write)
+        self._shared = SharedCommits(lambda durable: self.write(durable=durable))
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -88,15 +88,15 @@ class Database:
             yield connection
             connection.commit()
 
-    def share(self, work: Callable[[Connection], Result]) -> Result:
+    def share(self, work: Callable[[Connection], Result], *, durable: bool = True) -> Result:
         """Like `write`, but perhaps in another thread and in one commit with other work. It must not append to a log:
         other work in that commit may sign a checkpoint.
 
         PostgreSQL's writers do not take turns, and it shares their waits for the disk by itself.
         """
         if self.is_sqlite:
-            return self._shared(work)
-        with self.write() as connection:
+            return self._shared(work, durable)
+        with self.write(durable=durable) as connection:
             return work(connection)
 
     def close(self) -> None:

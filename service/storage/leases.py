@@ -4,8 +4,9 @@ import secrets
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache
 
-from sqlalchemy import Connection, bindparam, delete, select, text, update
+from sqlalchemy import Connection, TextClause, bindparam, delete, select, text, update
 
 from service import clock
 from service.problems import DatabaseUnavailable, Problem
@@ -16,11 +17,6 @@ from service.storage.tables import leases
 LEASE_SECONDS = 8
 RENEW_SECONDS = 2
 
-_TAKE = text(
-    "INSERT INTO leases (name, holder, until) VALUES (:name, :holder, :until) "
-    "ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, until = excluded.until, lapses = leases.lapses + 1 "
-    "WHERE leases.until <= :now RETURNING lapses"
-)
 _RELEASE = delete(leases).where(leases.c.holder == bindparam("holder"))
 _CHECK = select(leases.c.name).where(leases.c.holder == bindparam("holder")).with_for_update()
 _LIVE = select(leases.c.name).where(leases.c.name == bindparam("name"), leases.c.until > bindparam("now"))
@@ -38,12 +34,14 @@ class Holder:
         #: By name: how many holders in a row died with that lease.
         self.lapses: dict[str, int] = {}
 
-    def take(self, connection: Connection, name: str) -> bool:
-        values = {"name": name, "holder": self.id, "until": clock.after(LEASE_SECONDS), "now": clock.now()}
-        lapses = connection.execute(_TAKE, values).scalar()
-        if lapses is not None:
-            self.lapses[name] = lapses
-        return lapses is not None
+    def take(self, connection: Connection, *names: str) -> list[str]:
+        """Those of the leases that were free."""
+        values = {"holder": self.id, "until": clock.after(LEASE_SECONDS), "now": clock.now()}
+        # Sorted, so that two workers never wait for each other's rows.
+        named = {f"name{number}": name for number, name in enumerate(sorted(names))}
+        taken = {row.name: row.lapses for row in connection.execute(_taking(len(names)), values | named)}
+        self.lapses |= taken
+        return list(taken)
 
     def check(self, connection: Connection) -> None:
         if len(connection.execute(_CHECK, {"holder": self.id}).all()) != len(self.lapses):
@@ -107,3 +105,13 @@ class Leases:
 def any_free(connection: Connection, names: Sequence[str]) -> bool:
     """A look that takes no write lock."""
     return any(connection.execute(_LIVE, {"name": name, "now": clock.now()}).first() is None for name in names)
+
+
+@cache
+def _taking(count: int) -> TextClause:
+    rows = ", ".join(f"(:name{number}, :holder, :until)" for number in range(count))
+    return text(
+        f"INSERT INTO leases (name, holder, until) VALUES {rows} "
+        "ON CONFLICT (name) DO UPDATE SET holder = excluded.holder, until = excluded.until, lapses = leases.lapses + 1 "
+        "WHERE leases.until <= :now RETURNING name, lapses"
+    )

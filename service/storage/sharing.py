@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from sqlalchemy import Connection
@@ -15,54 +15,52 @@ Result = TypeVar("Result")
 @dataclass(slots=True)
 class _Request:
     work: Callable[[Connection], Any]
+    durable: bool
+    #: Set when the work is done, or when its thread is to lead the next commit.
+    called: threading.Event = field(default_factory=threading.Event)
     done: bool = False
     result: Any = None
     error: Exception | None = None
 
 
 class SharedCommits:
-    """The first thread to come does the work of all that have come by the time it gets its transaction."""
+    """One thread does the work of all that came while the previous commit was under way."""
 
-    def __init__(self, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
+    def __init__(self, transaction: Callable[[bool], AbstractContextManager[Connection]]) -> None:
         self._transaction = transaction
-        self._waiting: list[_Request] = []
-        self._led = False
-        self._changed = threading.Condition()
+        #: The thread of the first request leads. Requests leave when they are done.
+        self._queue: list[_Request] = []
+        self._lock = threading.Lock()
 
-    def __call__(self, work: Callable[[Connection], Result]) -> Result:
-        request = _Request(work)
-        with self._changed:
-            self._waiting.append(request)
-            self._changed.wait_for(lambda: request.done or not self._led)
-            leads = not request.done
-            self._led |= leads
-        if leads:
+    def __call__(self, work: Callable[[Connection], Result], durable: bool) -> Result:
+        request = _Request(work, durable)
+        with self._lock:
+            self._queue.append(request)
+            leads = len(self._queue) == 1
+        if not leads:
+            request.called.wait()
+        if not request.done:
             self._lead()
         if request.error:
             raise request.error
         return cast(Result, request.result)
 
     def _lead(self) -> None:
-        requests: list[_Request] = []
+        with self._lock:
+            requests = self._queue.copy()
         try:
-            with self._transaction() as connection:
-                requests = self._take_waiting()
+            with self._transaction(any(request.durable for request in requests)) as connection:
                 for request in requests:
                     _do(connection, request, alone=len(requests) == 1)
         except Exception as error:
-            requests = requests or self._take_waiting()
             for request in requests:
                 request.error = error
-        with self._changed:
-            for request in requests:
-                request.done = True
-            self._led = False
-            self._changed.notify_all()
-
-    def _take_waiting(self) -> list[_Request]:
-        with self._changed:
-            requests, self._waiting = self._waiting, []
-        return requests
+        for request in requests:
+            request.done = True
+        with self._lock:
+            del self._queue[: len(requests)]
+            for request in (*requests, *self._queue[:1]):
+                request.called.set()
 
 
 def _do(connection: Connection, request: _Request, alone: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from rules import engine
@@ -20,7 +21,7 @@ from webhooks.markup.render import plain, render
 ECHO = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Answer:
     """The results of one version of a post, in the game as they left it."""
 
@@ -31,7 +32,7 @@ class Answer:
     #: Addresses of receipts, by position in `results`.
     receipts: Mapping[int, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def speech(self) -> Speech:
         return Speech(engine.language(self.game, self.context))
 

@@ -75,7 +75,7 @@ def test_a_reply_whose_worker_died_is_looked_for_before_it_is_sent_again(forum, 
     forum.send("created", "1", "/r 1d6")
     forum.work("adjudicate")
     with forum.service.database.write() as connection:
-        claim = claim_next(connection, forum.forum, "a worker that died")
+        (claim,) = claim_next(connection, forum.forum, "a worker that died", 1)
     looked_for = []
     monkeypatch.setattr(forum.forum.adapter, "find_reply", looked_for.append)
     assert [reply["text"] for reply in forum.work()] == [claim.reply.text]
@@ -89,3 +89,18 @@ def test_the_forums_pace_is_kept(on_each_database):
     assert (len(forum.work()), len(forum.work())) == (1, 0)
     let_time_pass(forum)
     assert len(forum.work()) == 1
+
+
+def test_replies_claimed_together_wait_again_behind_one_that_fails(forum):
+    forum.bridge.trouble = lambda reply: (503, {"Retry-After": "600"}) if reply["reply_to"] == "2" else None
+    for post in "1234":
+        forum.send("created", post, "/r 1d6")
+    assert [reply["reply_to"] for reply in forum.work()] == ["1"]
+    assert [(row.state, row.attempts) for row in forum.rows(outbox)] == [
+        ("sent", 1),
+        ("waiting", 1),
+        *[("waiting", 0)] * 2,
+    ]
+    forum.bridge.trouble = lambda reply: None
+    let_time_pass(forum)
+    assert [reply["reply_to"] for reply in forum.work()] == ["2", "3", "4"]

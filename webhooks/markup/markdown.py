@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from webhooks.markup.characters import INVISIBLE, aligned
 from webhooks.markup.document import Code, Emphasis, Inline, Link, Strong, Struck
@@ -78,6 +79,7 @@ def _neighbour(pieces: list[Piece], place: int, end: int, edge: str) -> str:
     return _text(piece)[end] if isinstance(piece, str) else INVISIBLE
 
 
+@lru_cache(maxsize=1024)  # Most pieces are the fixed words of messages.
 def _text(text: str) -> str:
     return _HTML_START.sub("&lt;", _ENTITY_START.sub("&amp;", _SIGNS.sub(r"\\\g<0>", inert(text))))
 
