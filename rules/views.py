@@ -30,10 +30,6 @@ def sheets(state: State, system: str | None = None) -> list[Sheet]:
     return [replace(sheet, values={**sheet.values, **implied(sheet)}) for sheet in store.sheets()]
 
 
-def is_appointed_master(state: State, person: str) -> bool:
-    return person in Store(state).game().masters
-
-
 def standing(state: State, thread: str, system: str | None = None) -> Standing:
     """A thread's fight, who is awaited in it, and which verdicts are due."""
     store = Store(state)
