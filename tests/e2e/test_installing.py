@@ -1,5 +1,6 @@
-"""Installed outside the checkout, Rollwarden does the main job. Only the package index is asked for anything."""
+"""Installed outside the checkout, Rollwarden does the main job. Packages come from the cache of `make install`."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -19,7 +20,8 @@ def uv():
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_serve_works_from(source, uv, tmp_path, installation, bridge):
     def run(*command):
-        subprocess.run([uv, "--quiet", *command], cwd=tmp_path, check=True)
+        environment = os.environ | {"UV_PROJECT_ENVIRONMENT": str(tmp_path / "environment")}
+        subprocess.run([uv, "--quiet", "--offline", *command], cwd=tmp_path, env=environment, check=True)
 
     if source == "wheel":
         run("build", "--wheel", "--out-dir", tmp_path, ROOT)
@@ -28,9 +30,9 @@ def test_serve_works_from(source, uv, tmp_path, installation, bridge):
         package = f"git+{ROOT.as_uri()}"
     else:
         pytest.skip("this is not a git checkout")
-    run("export", "--frozen", "--no-emit-project", "--no-hashes", "--project", ROOT, "-o", tmp_path / "locked.txt")
-    run("venv", "--python", sys.executable, "environment")
-    run("pip", "install", "--python", "environment", "--constraint", "locked.txt", package)
+    run("sync", "--frozen", "--no-dev", "--no-install-project", "--project", ROOT, "--python", sys.executable)
+    run("pip", "install", "--python", "environment", "--no-deps", package)
+    run("pip", "check", "--python", "environment")
 
     installation.configure({"main": bridge.settings | {"lang": "de"}}, practice=True)
     bridge.hook_url = f"{installation.url}/hooks/main"
