@@ -60,7 +60,9 @@ class Commands:
         results = list(referee(planned.tags, game, context, dice.__getitem__, barred))
         tokens = {position: secrets.token_hex(16) for position, result in enumerate(results) if _changed_game(result)}
         receipts = {position: self._service.links.receipt(token) for position, token in tokens.items()}
-        answer = Answer(results, game, context, content.author_name, receipts)
+        # The page of a category's or forum's game shows rolls from threads that this one's readers may not see.
+        page = self._service.links.game(self._forum.log.game_token(game.id)) if content.scope == "thread" else None
+        answer = Answer(results, game, context, content.author_name, receipts, page)
 
         for position, result in enumerate(results):
             label = result.label if isinstance(result, Accepted) else result.tag.label

@@ -31,6 +31,8 @@ class Answer:
     who: str
     #: Addresses of receipts, by position in `results`.
     receipts: Mapping[int, str] = field(default_factory=dict)
+    #: The address of the game's page, if this thread may be told it.
+    page: str | None = None
 
     @cached_property
     def speech(self) -> Speech:
@@ -65,6 +67,8 @@ class Answer:
                     blocks += self.game.sealed_roll(result.resolution.reveals).blocks
         if isinstance(last := self.results[-1], Refused) or last.resolution.secret:
             blocks += guidance(self.game, self.context, scene)
+        if self.page and any(map(_is_status, self.results)):
+            blocks.append(Paragraph((Link(scene.speech.say("The game’s page"), self.page),)))
         return blocks + self._receipt_links(scene.speech)
 
     def _describe(self, result: Accepted, scene: Scene, *, last: bool) -> list[Block]:
@@ -124,6 +128,10 @@ class Answer:
         fields["dice"] = dice_fields(result.dice)
         fields["outcome"] = result.resolution.outcome.fields(self.game.name)
         return fields
+
+
+def _is_status(result: Result) -> bool:
+    return isinstance(result, Accepted) and result.reading.command["do"] == "status"
 
 
 def dice_fields(dice: Sequence[Sequence[int]]) -> list[dict[str, int]]:

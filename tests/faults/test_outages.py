@@ -23,7 +23,7 @@ def test_redis_is_emptied_frozen_and_killed(make_drill, database_url, redis_serv
     drill = make_drill(database_url, redis_server)
     drill.start_web()
     post_at_first_try(drill)
-    assert redis_server.client.llen("rollwarden") > 0
+    drill.wait_for(lambda: redis_server.client.llen("rollwarden"), "a message in Redis")
     redis_server.client.flushall()
     drill.start_workers()
     drill.settle()

@@ -1,6 +1,7 @@
 """Which game a post belongs to, who is a master, and what is kept from whom."""
 
 import json
+import re
 
 from service.storage.tables import entries, faces, fights
 
@@ -27,6 +28,14 @@ def test_posts_outside_the_named_categories_are_ignored(harness):
     harness.send("created", "1", "/r 1d6", category_id="3")
     assert harness.work() == []
     assert harness.roll("1d6", category_id="12")["status"] == "ok"
+
+
+def test_status_links_to_the_games_page_only_where_the_game_is_the_thread(harness):
+    harness.start(categories={"12": {}})
+    (page,) = re.findall(r"/games/\w+", harness.post("/r status")["text"])
+    assert harness.client.get(page).status_code == 200
+    for elsewhere in ({"category_id": "12"}, {"visibility": "private"}):
+        assert "/games/" not in harness.post("/r status", thread="other", **elsewhere)["text"]
 
 
 def test_a_private_thread_is_a_game_of_its_own(harness):
@@ -96,7 +105,7 @@ def test_a_secret_roll_is_sealed_until_it_is_revealed(on_each_database):
 
 
 def test_a_report_names_edited_posts_and_links_to_the_whole(harness):
-    harness.start(system="duello")
+    harness.start(system="duello", lang="en")
     harness.roll("sheet Mario dex=60 hp=500 weapon=1d4")
     harness.roll("sheet Luigi dex=60 hp=500 weapon=1d4", by="ben")
     harness.roll("fight Luigi")
