@@ -83,6 +83,8 @@ class Traffic(ThreadingTCPServer):
     def _await(self, replies: int) -> None:
         if not all(self.replies.acquire(timeout=GIVE_UP_SECONDS) for _ in range(replies)):
             raise RuntimeError("a reply never came")
+        if self.replies.acquire(blocking=False):
+            raise RuntimeError("a reply came twice, which would shorten every later time")
 
 
 class _Replies(StreamRequestHandler):

@@ -29,8 +29,11 @@ def catch_up(service: Service, forum: ConnectedForum) -> None:
                 return
         with service.leases.holder() as holder:
             with service.database.write() as connection:
-                row = connection.execute(_DUE.with_for_update(), due).first()
-                if row is None or not holder.take(connection, lease):
+                if not holder.take(connection, lease):
+                    return
+                # Another worker may have finished a step since the look above.
+                if (row := connection.execute(_DUE, due).first()) is None:
+                    holder.release(connection)
                     return
             progress = update(contacts).where(contacts.c.forum == forum.name)
             try:

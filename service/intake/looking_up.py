@@ -36,8 +36,10 @@ def look_up(service: Service, forum: ConnectedForum) -> None:
                 return
         with service.leases.holder() as holder:
             with service.database.write() as connection:
-                row = _next(connection, forum)
-                if row is None or not holder.take(connection, lease):
+                if not holder.take(connection, lease):
+                    return
+                if (row := _next(connection, forum)) is None:
+                    holder.release(connection)
                     return
                 event = load_event(row.event)
                 maybe_answered = _is_from_lost_history(connection, forum, event)

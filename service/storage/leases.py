@@ -17,8 +17,16 @@ from service.storage.tables import leases
 LEASE_SECONDS = 8
 RENEW_SECONDS = 2
 
-_RELEASE = delete(leases).where(leases.c.holder == bindparam("holder"))
-_CHECK = select(leases.c.name).where(leases.c.holder == bindparam("holder")).with_for_update()
+# Every statement locks its leases in the order of their names, or two on PostgreSQL could wait for each other.
+_HELD = (
+    select(leases.c.name)
+    .where(leases.c.holder.in_(bindparam("holders", expanding=True)))
+    .order_by(leases.c.name)
+    .with_for_update()
+    .correlate(None)
+)
+_RELEASE = delete(leases).where(leases.c.name.in_(_HELD))
+_RENEW = update(leases).where(leases.c.name.in_(_HELD)).values(until=bindparam("renewed"))
 _LIVE = select(leases.c.name).where(leases.c.name == bindparam("name"), leases.c.until > bindparam("now"))
 
 
@@ -37,19 +45,18 @@ class Holder:
     def take(self, connection: Connection, *names: str) -> list[str]:
         """Those of the leases that were free."""
         values = {"holder": self.id, "until": clock.after(LEASE_SECONDS), "now": clock.now()}
-        # Sorted, so that two workers never wait for each other's rows.
         named = {f"name{number}": name for number, name in enumerate(sorted(names))}
         taken = {row.name: row.lapses for row in connection.execute(_taking(len(names)), values | named)}
         self.lapses |= taken
         return list(taken)
 
     def check(self, connection: Connection) -> None:
-        if len(connection.execute(_CHECK, {"holder": self.id}).all()) != len(self.lapses):
+        if len(connection.execute(_HELD, {"holders": [self.id]}).all()) != len(self.lapses):
             raise LeaseLost
 
     def release(self, connection: Connection) -> None:
         """Checks, too."""
-        if connection.execute(_RELEASE, {"holder": self.id}).rowcount != len(self.lapses):
+        if connection.execute(_RELEASE, {"holders": [self.id]}).rowcount != len(self.lapses):
             raise LeaseLost
 
 
@@ -89,15 +96,14 @@ class Leases:
             working = [holder.id for holder in self._working]
         if working:
             with self._database.write() as connection:
-                renewed = update(leases).where(leases.c.holder.in_(working))
-                connection.execute(renewed.values(until=clock.after(LEASE_SECONDS)))
+                connection.execute(_RENEW, {"holders": working, "renewed": clock.after(LEASE_SECONDS)})
 
     def _free_abandoned(self) -> None:
         with self._lock:
             abandoned = set(self._abandoned)
         if abandoned:
             with self._database.write() as connection:
-                connection.execute(delete(leases).where(leases.c.holder.in_(abandoned)))
+                connection.execute(_RELEASE, {"holders": list(abandoned)})
             with self._lock:
                 self._abandoned -= abandoned
 
