@@ -5,6 +5,7 @@ import json
 from sqlalchemy import event, text
 
 from service.storage.tables import entries, posts
+from service.web.queries.rolls import ROLLS_A_PAGE
 from tests.support.duels import fight_duel
 from tests.support.visitors import Visitor
 
@@ -88,5 +89,6 @@ def test_no_page_works_harder_when_the_log_is_ten_times_as_long(on_each_database
     grow(harness, duel, 2_001, 20_000)
     long = {name: work_for(harness, ask) for name, ask in asked.items()}
 
-    grown = {name: (short[name], long[name]) for name in asked if long[name] > 1.25 * short[name]}
+    # PostgreSQL may pick another index and pass over a few rows, where before it read none. A scan reads thousands.
+    grown = {name: (short[name], long[name]) for name in asked if long[name] > max(1.25 * short[name], ROLLS_A_PAGE)}
     assert not grown, json.dumps(grown, indent=1)
