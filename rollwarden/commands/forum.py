@@ -69,7 +69,7 @@ def add(name: str, public_url: str | None, data: Path | None, config_file: Path 
     address = loading.from_environment((before | top).get("public_url"), "public_url")
     _write(file, top, name, table)
     click.echo(f"Added [forums.{name}] to {file}.\n")
-    _instruct(forum, address or f"http://127.0.0.1:{os.environ.get('PORT') or 8000}")
+    _instruct(forum, address or loading.local_url())
     if not address:
         click.echo(f"\nThat address works on this machine only. Set public_url in {file} for any other.")
     click.echo("\nThen start or restart `rollwarden serve`, and run `rollwarden doctor`.")

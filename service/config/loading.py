@@ -66,7 +66,7 @@ def load_config(data: Path | None = None, file: Path | None = None, own_url: str
         raise Problem(f"{named}: {problem}") from problem
     if top.get("practice", not forums):
         forums[PRACTICE] = ForumConfig(PRACTICE, "manual", {"markup": "markdown"}, frozenset({PRACTICE_MASTER}))
-    public_url = top.get("public_url") or own_url or f"http://127.0.0.1:{os.environ.get('PORT') or 8000}"
+    public_url = top.get("public_url") or own_url or local_url()
     return Config(
         data=data,
         database_url=database_url(os.environ.get("DATABASE_URL", ""), data),
@@ -77,6 +77,11 @@ def load_config(data: Path | None = None, file: Path | None = None, own_url: str
         rule_limits=Limits(**_only(top["limits"], Limits)),
         metrics_token=top.get("metrics_token"),
     )
+
+
+def local_url() -> str:
+    """What stands in for a missing `public_url` in a process that does not listen itself."""
+    return f"http://127.0.0.1:{os.environ.get('PORT') or 8000}"
 
 
 def config_file(given: Path | None) -> Path:
