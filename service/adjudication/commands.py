@@ -80,8 +80,9 @@ class Commands:
             body = records.command(waiting.version, first_slot + position, status, waiting.declaration, text, play)
             judgement.drafts.append(draft(waiting, body, **columns))
 
-        verdicts = list(zip(planned.fingerprints, (isinstance(result, Accepted) for result in results), strict=True))
-        accepted, refused = ([one for one, stands in verdicts if stands == wanted] for wanted in (True, False))
+        played = list(zip(planned.fingerprints, results, strict=True))
+        accepted = [fingerprint for fingerprint, result in played if isinstance(result, Accepted)]
+        refused = [fingerprint for fingerprint, result in played if not isinstance(result, Accepted)]
         judgement.standing = planned.standing.after(accepted, refused, len(results), bool(tokens))
         reply = answer.text(self._forum.adapter.dialect, self._forum.adapter.max_length - EVIDENCE_ROOM)
         judgement.reply = DraftReply(answer.speech.lang, reply, answer.fields())
