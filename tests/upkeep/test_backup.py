@@ -3,6 +3,7 @@ import io
 import json
 import shutil
 import threading
+import zlib
 from contextlib import closing
 from dataclasses import replace
 
@@ -102,14 +103,22 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_post(on_each_database, new_ho
     assert (log.forked, log.guarded) == (False, False)
 
 
+def unpacked(packed):
+    """A changed bit can leave the contents whole: in gzip's header or padding, or by pointing to equal text."""
+    try:
+        return gzip.decompress(packed)
+    except (OSError, EOFError, zlib.error):
+        return None
+
+
 def test_a_backup_cut_or_changed_anywhere_is_refused_and_changes_nothing(played):
     packed = backup_of(played)
     plain = gzip.decompress(packed)
     lines = plain.splitlines(keepends=True)
     spoiled = [whole[:end] for whole in (packed, plain) for end in range(0, len(whole) - 1, 97)]
-    # The first ten bytes of a gzip file, and the last bits of its stream, say nothing of the contents.
-    for whole, start, end in ((packed, 10, len(packed) - 10), (plain, 0, len(plain))):
-        spoiled += [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(start, end, 89)]
+    for whole in (packed, plain):
+        flipped = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(0, len(whole), 89)]
+        spoiled += [changed for changed in flipped if unpacked(changed) != plain]
     spoiled += [b"".join(lines[:at] + lines[at + 1 :]) for at in range(len(lines))]
     spoiled += [packed[:-1], packed + packed, b"[" * 3000, played.config_file.read_bytes()]
     before = everything(played.database_url), files(played)
