@@ -9,7 +9,8 @@ import pytest
 import requests
 
 from tests.support.bridge import event, signed
-from tests.support.waiting import free_port, wait_for
+from tests.support.ports import free_port
+from tests.support.waiting import wait_for
 
 SITE = Path(__file__).parents[2] / "deploy" / "nginx.conf"
 

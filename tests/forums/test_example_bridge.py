@@ -5,7 +5,7 @@ from pathlib import Path
 import requests
 
 from tests.support.forums import only
-from tests.support.waiting import free_port
+from tests.support.ports import free_port
 
 BRIDGE = Path(__file__).parents[2] / "examples" / "bridge.py"
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import requests
 import tomlkit
 
-from tests.support.waiting import free_port, wait_for
+from tests.support.ports import free_port
+from tests.support.waiting import wait_for
 
 BIN = Path(sys.executable).parent
 

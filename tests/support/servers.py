@@ -12,7 +12,8 @@ import psycopg
 import pytest
 import redis
 
-from tests.support.waiting import free_port, wait_for
+from tests.support.ports import free_port
+from tests.support.waiting import wait_for
 
 
 class Redis:

@@ -1,6 +1,5 @@
 """Waiting for something that another thread or process does."""
 
-import socket
 import time
 
 
@@ -12,9 +11,3 @@ def wait_for(condition, what="the condition", seconds=60):
             raise AssertionError(f"gave up waiting for {what}")
         time.sleep(0.02)
     return value
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
