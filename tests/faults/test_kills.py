@@ -3,6 +3,8 @@
 import signal
 import time
 
+import pytest
+
 from service.storage.tables import entries, inbox
 from tests.support.traps import POISON
 
@@ -79,8 +81,9 @@ def test_a_worker_is_killed_while_it_catches_up(make_drill):
     drill.check()
 
 
-def test_the_embedded_service_is_killed_in_a_burst_and_resumes_by_itself(make_drill):
-    drill = make_drill()
+@pytest.mark.parametrize("poll_interval", [0, 30], ids=["without catch-up", "with catch-up"])
+def test_the_embedded_service_is_killed_in_a_burst_and_resumes_by_itself(make_drill, poll_interval):
+    drill = make_drill(poll_interval=poll_interval)
     service = drill.start_embedded()
     for number in range(20):
         drill.post(thread=1 + number % 3)
