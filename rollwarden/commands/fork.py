@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
-from ledger.errors import LedgerError
-from ledger.evidence import find_evidence
 from rollwarden.options import forum_option, stored_data
+from service.audit.findings import Unsound
+from service.audit.witnesses import read_witnesses
 from service.config.loading import load_config
 from service.log.forking import log_fork
 from service.log.forum_log import ForumLog
@@ -42,9 +42,12 @@ def command(forum: str, reason: str, replies: Path | None, data: Path | None, co
 
 def _copied(replies: Path, log: ForumLog) -> list[Sighting]:
     try:
-        checkpoints = [line.open(log.keys.signer.verifier) for line in find_evidence(read_text(replies))]
-    except LedgerError as error:
-        raise Problem(f"{replies}: a line of evidence is not this forum's: {error}") from error
-    if not checkpoints:
+        witnesses, cut = read_witnesses(read_text(replies), log.keys.signer.verifier)
+    except Unsound as error:
+        raise Problem(f"{replies}: {error}") from error
+    # The line that is cut could be the newest, and the fork would then give up too little, for good.
+    if cut:
+        raise Problem(f"{replies}: a line of evidence was cut short in copying. Copy it whole, or take it out.")
+    if not witnesses:
         raise Problem(f'{replies}: no line of evidence found. Copy whole replies, with the line that starts "rw1-".')
-    return [Sighting(checkpoint.size, checkpoint.root, "") for checkpoint in checkpoints]
+    return [Sighting(witness.checkpoint.size, witness.checkpoint.root, "") for witness in witnesses]

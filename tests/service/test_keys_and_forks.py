@@ -138,6 +138,22 @@ def test_a_reply_from_the_forum_stands_in_for_a_lost_data_folder(harness, tmp_pa
     )
 
 
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda reply: f"{reply}\nrw1-5-6-abc", "cut short"),
+        (lambda reply: reply.replace("rw1-1-2-", "rw1-1-3-"), "was altered"),
+        (lambda reply: "Thanks!", "no line of evidence"),
+    ],
+)
+def test_spoiled_replies_log_no_fork(harness, tmp_path, spoil, cause):
+    restore = copy_database(harness.start())
+    (tmp_path / "replies.txt").write_text(spoil(harness.post("/r 1d6")["text"]))
+    restore()
+    assert cause in run(harness, "fork", "--yes", "--replies", str(tmp_path / "replies.txt")).stderr
+    assert "Entry 1 logs the fork" in run(harness, "fork", "--yes").stdout
+
+
 def test_a_torn_last_line_of_the_checkpoints_file_does_no_harm(harness):
     harness.start().roll("1d6")
     with harness.forum.log.witness.file.open("a") as file:
