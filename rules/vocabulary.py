@@ -4,82 +4,86 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 
-#: Each English word with its German, Polish, French and Italian spellings. One spelling may serve several words:
-#: which is meant follows from where it stands.
+COLUMNS = ("de", "pl", "fr", "it")
+
+#: Each English word with its spellings: "German | Polish | French | Italian | other English", with "-" for none.
+#: Replies show a language's first. One spelling may serve several words: which is meant follows from where it stands.
 WORDS = {
     # Commands
-    "game": "spiel gra jeu gioco",
-    "master": "spielleiter spielleitung mistrz maître",
-    "sheet": "bogen charakterbogen karta fiche scheda",
-    "npc": "nsc bn pnj png",
-    "use": "nutze użyj utiliser usa",
-    "retire": "ruhestand wycofaj retirer ritira",
-    "damage": "dmg schaden obrażenia dégâts danno danni",
-    "heal": "heilen heilung leczenie ulecz soin soigner cura",
-    "ask": "fordere poproś demander chiedi",
-    "go": "los rzucam allez vai",
-    "cancel": "abbrechen anuluj annuler annulla",
-    "force": "erzwingen wymuś forcer forza",
-    "status": "stand stan état stato",
-    "help": "hilfe pomoc aide aiuto",
-    "odds": "chancen szanse probabilité probabilités probabilità",
-    "secret": "geheim verdeckt tajny segreto",
-    "reveal": "aufdecken ujawnij révéler rivela",
-    "correct": "korrigieren korrektur popraw corriger correggi",
-    "void": "streichen unieważnij invalider invalida",
-    "fight": "duel kampf walka combat scontro duello",
-    "accept": "annehmen przyjmuję akceptuję accepter accepte accetto accetta",
-    "decline": "ablehnen odmawiam refuser refuse rifiuto rifiuta",
-    "join": "beitreten dołącz rejoindre unisci",
-    "remove": "entfernen usuń enlever rimuovi",
-    "yield": "surrender aufgeben poddaję abandonner abandon resa arrendo",
-    "report": "bericht raport rapport resoconto convalida",
-    "reopen": "fortsetzen wznów rouvrir riapri",
-    "validate": "bestätigen zatwierdź valider valida",
-    "check": "probe test jet prova",
-    "contest": "wettstreit vergleichsprobe przeciwstawny opposition opposé contesa",
-    "answer": "antwort odpowiedź réponse répondre risposta",
-    "attack": "angriff atak attaque attacco attacca",
-    "defend": "defence defense verteidigung verteidigen abwehr obrona défense difesa difendi",
+    "game": "spiel | gra | jeu | gioco",
+    "master": "spielleitung spielleiter | mistrz | maître | -",
+    "sheet": "bogen charakterbogen | karta | fiche | scheda",
+    "npc": "nsc | bn | pnj | png",
+    "use": "nutze | użyj | utiliser | usa",
+    "retire": "ruhestand | wycofaj | retirer | ritira",
+    "damage": "schaden | obrażenia | dégâts | danno danni | dmg",
+    "heal": "heilen heilung | leczenie ulecz | soin soigner | cura",
+    "ask": "fordere | poproś | demander | chiedi",
+    "go": "los | rzucam | allez | vai",
+    "cancel": "abbrechen | anuluj | annuler | annulla",
+    "force": "erzwingen | wymuś | forcer | forza",
+    "status": "status stand | stan | état | stato",
+    "help": "hilfe | pomoc | aide | aiuto",
+    "odds": "chancen | szanse | probabilité probabilités | probabilità",
+    "secret": "geheim verdeckt | tajny | - | segreto",
+    "reveal": "aufdecken | ujawnij | révéler | rivela",
+    "correct": "korrigieren korrektur | popraw | corriger | correggi",
+    "void": "streichen | unieważnij | invalider | invalida",
+    "fight": "kampf | walka | combat | scontro duello | duel",
+    "accept": "annehmen | przyjmuję akceptuję | accepter accepte | accetto accetta",
+    "decline": "ablehnen | odmawiam | refuser refuse | rifiuto rifiuta",
+    "join": "beitreten | dołącz | rejoindre | unisci",
+    "remove": "entfernen | usuń | enlever | rimuovi",
+    "yield": "aufgeben | poddaję | abandonner abandon | resa arrendo | surrender",
+    "report": "bericht | raport | rapport | resoconto convalida",
+    "reopen": "fortsetzen | wznów | rouvrir | riapri",
+    "validate": "bestätigen | zatwierdź | valider | valida",
+    "check": "probe | test | jet | prova",
+    "contest": "wettstreit vergleichsprobe | przeciwstawny | opposition opposé | contesa",
+    "answer": "antwort | odpowiedź | réponse répondre | risposta",
+    "attack": "angriff | atak | attaque | attacco attacca",
+    "defend": "verteidigung verteidigen abwehr | obrona | défense | difesa difendi | defence defense",
     # Arguments
-    "vs": "vs. versus against gegen przeciw przeciwko contre contro",
-    "as": "als jako comme come",
-    "lang": "language sprache język langue lingua",
-    "patience": "geduld cierpliwość pazienza",
-    "full": "voll pełne complet pieno tutto",
-    "roll": "wurf rzut jet tiro",
-    "exchange": "schlagabtausch wymiana échange scambio",
-    "defence": "defense defend verteidigung abwehr obrona défense difesa",
-    "reason": "grund powód raison motivo",
-    "note": "notiz notatka nota",
-    "task": "aufgabe zadanie tâche compito",
-    "yes": "true on ja tak oui sì",
-    "no": "false off nein nie non",
+    "vs": "gegen | przeciw przeciwko | contre | contro | vs. versus against",
+    "as": "als | jako | comme | come",
+    "lang": "sprache | język | langue | lingua | language",
+    "patience": "geduld | cierpliwość | - | pazienza",
+    "full": "voll | pełne | complet | tutto pieno",
+    "roll": "wurf | rzut | jet | tiro",
+    "exchange": "schlagabtausch | wymiana | échange | scambio",
+    "defence": "verteidigung abwehr | obrona | défense | difesa | defense defend",
+    "reason": "grund | powód | raison | motivo",
+    "note": "notiz | notatka | - | nota",
+    "side": "seite | strona | camp | lato",
+    "task": "aufgabe | zadanie | tâche | compito",
+    "yes": "ja | tak | oui | sì | true on",
+    "no": "nein | nie | non | - | false off",
     # Difficulties that several systems name
-    "easy": "einfach leicht łatwy facile",
-    "normal": "normale normalny",
-    "challenging": "herausfordernd wymagający exigeant impegnativo",
-    "hard": "schwer trudny difficile",
-    "extreme": "extrem ekstremalny extrême estremo",
+    "easy": "einfach leicht | łatwy | facile | facile",
+    "normal": "- | normalny | - | normale",
+    "challenging": "herausfordernd | wymagający | exigeant | impegnativo",
+    "hard": "schwer | trudny | difficile | difficile",
+    "extreme": "extrem | ekstremalny | extrême | estremo",
 }
 
 #: A sheet stores the English key, whichever spelling was typed.
 SHEET_KEYS = {
-    "hp": "lp lebenspunkte pż pv pf",
-    "maxhp": "maxlp maxpż maxpv maxpf",
-    "energy": "energie energiepunkte energia",
-    "level": "stufe heldenstufe poziom niveau livello",
-    "karma": "karmapunkte",
-    "armour": "armor rüstung pancerz armure armatura",
-    "weapon": "waffe broń arme arma",
-    "unarmed": "unbewaffnet wręcz désarmé disarmato maninude",
-    "skilled": "geübt wyszkolony specjalizacja entraîné addestrato",
-    "dex": "dexterity destrezza",
-    "dodge": "schivata schivare",
-    "feint": "finta",
-    "stunproof": "antistordimento",
-    "counter": "contrattacco",
+    "hp": "LP lebenspunkte | HP PŻ | PV | PF",
+    "maxhp": "maxLP | maxHP maxPŻ | maxPV | maxPF",
+    "energy": "energie energiepunkte | energia | énergie | energia",
+    "level": "stufe heldenstufe | poziom | niveau | livello",
+    "karma": "karma karmapunkte",
+    "armour": "rüstung | pancerz | armure | armatura | armor",
+    "weapon": "waffe | broń | arme | arma",
+    "unarmed": "unbewaffnet | wręcz | désarmé | maninude disarmato",
+    "skilled": "geübt | specjalizacja wyszkolony | entraîné | addestrato",
+    "dex": "- | - | - | destrezza | dexterity",
+    "dodge": "- | - | - | schivata schivare",
+    "feint": "- | - | - | finta",
+    "stunproof": "- | - | - | antistordimento",
+    "counter": "- | - | - | contrattacco",
 }
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -95,11 +99,20 @@ def fold(word: str) -> str:
 class Vocabulary:
     def __init__(self, *tables: Mapping[str, str]) -> None:
         self._meanings: dict[str, list[str]] = {}
+        self._shown: dict[tuple[str, str], str] = {}
         for table in tables:
-            for word, spellings in table.items():
-                for spelling in spellings.split():
-                    for form in {fold(spelling), fold(spelling.translate(_UMLAUTS))}:
+            for word, row in table.items():
+                columns = [column.split() if column.strip() != "-" else [] for column in row.split("|")]
+                for spelling in chain.from_iterable(columns):
+                    for form in dict.fromkeys([fold(spelling), fold(spelling.translate(_UMLAUTS))]):
                         self._meanings.setdefault(form, []).append(word)
+                for lang, spellings in zip(COLUMNS, columns, strict=False):
+                    if spellings:
+                        self._shown.setdefault((word, lang), spellings[0])
+
+    def spelling(self, word: str, lang: str) -> str:
+        """How a reply in that language writes an English word. Where two tables have it, the earlier one decides."""
+        return self._shown.get((word, lang), word)
 
     def meaning(self, typed: str, among: Iterable[str]) -> str | None:
         """Which of these English words was typed, in any language."""
@@ -137,6 +150,10 @@ def _slips(typed: str, word: str) -> int:
 
 
 _SHEET_VOCABULARY = Vocabulary(SHEET_KEYS)
+
+
+def key_spelling(key: str, lang: str) -> str:
+    return _SHEET_VOCABULARY.spelling(key, lang)
 
 
 def sheet_key(typed: str) -> str:

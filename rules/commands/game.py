@@ -130,11 +130,11 @@ def master(table: Table, args: Command) -> Remark:
 
 VERBS = (
     Verb(
-        "game SYSTEM [lang=de] [option=value] | game join=THREAD",
+        "game SYSTEM [lang=de] [OPTION=VALUE] | game join=THREAD",
         "game duello",
         game,
         (Custom("game", _read_game),),
         masters_only=True,
     ),
-    Verb("master @user", "master @ana", master, (Custom("person", _read_person, required=True),), masters_only=True),
+    Verb("master @NAME", "master @ana", master, (Custom("person", _read_person, required=True),), masters_only=True),
 )

@@ -19,6 +19,7 @@ from rules.table import Table
 from rules.vocabulary import fold
 
 _FIRST_WORD = re.compile(r"\s*([^\W\d](?:\w|[\u0300-\u036f])*)[.!:,]*")
+_ONLY_NUMBERS = re.compile(r"[\s0-9+-]+")
 
 
 def parse(typed: str, table: Table, directory: Directory, for_odds: bool = False) -> Reading:
@@ -61,8 +62,10 @@ def _verb_of(word: str, typed: str, table: Table) -> Verb | None:
     here = [verb.name for verb in verbs(system)]
     # `jet` and `tiro` also mean "roll", so a system's own commands come first.
     name = vocabulary().meaning(word, here[1:]) or vocabulary().meaning(word, here[:1])
-    if name is None and not notation.is_die(word):
-        name = vocabulary().meaning(word, [verb.name for other in SYSTEMS.values() for verb in other.verbs])
+    if name == ROLL.name and _ONLY_NUMBERS.fullmatch(typed.partition(word)[2]):
+        name = _of_any_system(word) or name  # `jet 12` asks for a check, not for the number 12.
+    elif name is None and not notation.is_die(word):
+        name = _of_any_system(word)
         if name and notation.looks_like_notation(typed):
             return None
     if name:
@@ -72,6 +75,10 @@ def _verb_of(word: str, typed: str, table: Table) -> Verb | None:
     if near := vocabulary().nearest(word, here[1:]):
         raise Refusal("unknown-command-near", typed.strip().replace(word, near, 1), typed=word, near=near)
     raise Refusal("unknown-command", "help", "1d20+5", typed=word)
+
+
+def _of_any_system(word: str) -> str | None:
+    return vocabulary().meaning(word, [verb.name for system in SYSTEMS.values() for verb in system.verbs])
 
 
 def _on_own_sheet(key: str, table: Table) -> bool:

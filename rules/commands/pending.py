@@ -197,7 +197,7 @@ def _cancelled(fight: int) -> Remark:
 
 
 ASK = Verb("ask NAME... CHECK", "ask NAME 1d20 vs 10", ask, masters_only=True)
-GO = Verb("go [claims]", "go", go, (Custom("claims", _read_claims),))
+GO = Verb("go [CLAIMS]", "go", go, (Custom("claims", _read_claims),))
 
 VERBS = (
     ASK,

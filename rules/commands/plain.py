@@ -49,4 +49,4 @@ def roll(table: Table, args: Command) -> PlainRoll:
     return PlainRoll(notation.roll(plan, table))
 
 
-ROLL = Verb("roll DICE [vs N] [# label]", "1d20+5 vs 15", roll, check=True)
+ROLL = Verb("roll DICE [vs N] [# LABEL]", "1d20+5 vs 15", roll, check=True)

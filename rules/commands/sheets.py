@@ -34,7 +34,7 @@ def _read_sheet(reader: Reader) -> None:
         values.append(_read_value(reader))
     keys = [fold(key) for key, _ in values]
     if twice := next((key for key in keys if keys.count(key) > 1), None):
-        raise reader.misuse("argument-twice", argument=twice)
+        raise reader.misuse("argument-twice", typed=twice)
     if values:
         reader.args["values"] = values
     if word is None:
@@ -57,7 +57,9 @@ def _read_value(reader: Reader) -> list[Json]:
         following = reader.words[0] if reader.words else None
         if following and following.bare and (following.text.isdigit() or notation.is_die(following.text)):
             both = replace(word, end=following.end)
-            raise Refusal("needs-equals", reader.respelled(both, f"{key.rstrip(':')}={following.text}"), argument=key)
+            raise Refusal(
+                "needs-equals", reader.respelled(both, f"{key.rstrip(':')}={following.text}"), typed=word.text
+            )
         return [key, None if word.text.startswith("-") else True]
     key = _key(reader, word, word.key)
     # `weapon=1d8 + 2` is one value.
@@ -89,7 +91,7 @@ def _key(reader: Reader, word: Word, typed: str) -> str:
         return sheet_key(typed)
     name, colon, value = typed.partition(":")
     if colon and value and word.key is None:
-        raise Refusal("needs-equals", reader.respelled(word, f"{name}={value}"), argument=name)
+        raise Refusal("needs-equals", reader.respelled(word, f"{name}={value}"), typed=name)
     mended = re.sub(r"\W+", "_", typed).strip("_")[:LONGEST_KEY]
     if notation.is_key(mended):
         raise Refusal("bad-key", reader.respelled(word, mended + _value_part(word)), typed=typed, limit=LONGEST_KEY)
@@ -221,8 +223,8 @@ def retire(table: Table, args: Command) -> Remark:
 _SHEET, _NAME = (Custom("sheet", _read_sheet),), (Name("target", required=True),)
 
 VERBS = (
-    Verb("sheet NAME [key=value] [trait] [-key] ...", "sheet Hero SHEET", sheet, _SHEET, looks=True),
+    Verb("sheet NAME [KEY=VALUE] [TRAIT] [-KEY] ...", "sheet Hero SHEET", sheet, _SHEET, looks=True),
     Verb("use NAME", "use NAME", use, _NAME),
     Verb("retire NAME", "retire NAME", retire, _NAME),
-    Verb("npc NAME [key=value] [trait] ...", "npc Wolf SHEET", sheet, _SHEET, masters_only=True, looks=True),
+    Verb("npc NAME [KEY=VALUE] [TRAIT] ...", "npc Wolf SHEET", sheet, _SHEET, masters_only=True, looks=True),
 )

@@ -81,14 +81,14 @@ class Reader:
 
     def option(self, name: str) -> Word | None:
         """Takes `name=...`."""
-        return self._only(name, [word for word in self.words if self.means(word.key, name)])
+        return self._only([word for word in self.words if self.means(word.key, name)])
 
     def flag(self, name: str) -> Word | None:
-        return self._only(name, [word for word in self.words if word.bare and self.means(word.text, name)])
+        return self._only([word for word in self.words if word.bare and self.means(word.text, name)])
 
-    def _only(self, name: str, found: list[Word]) -> Word | None:
+    def _only(self, found: list[Word]) -> Word | None:
         if len(found) > 1:
-            raise Refusal("argument-twice", self.respelled(found[1], ""), argument=name)
+            raise Refusal("argument-twice", self.respelled(found[1], ""), typed=found[1].key or found[1].text)
         if found:
             self.words.remove(found[0])
         return found[0] if found else None
@@ -270,6 +270,6 @@ class Reader:
             raise Refusal("unknown-argument-near", self.respelled(word, mended), typed=typed, near=near)
         if not word.key and self.means(typed, *options) and len(self.words) > 1 and self.words[1].bare:
             both = self.join(self.words[:2])
-            raise Refusal("needs-equals", self.respelled(both, both.text.replace(" ", "=")), argument=typed)
+            raise Refusal("needs-equals", self.respelled(both, both.text.replace(" ", "=")), typed=typed)
         self._refuse_unsigned_bonus(word)
         raise self.misuse("unknown-argument", typed=self.typed[word.start : word.end])

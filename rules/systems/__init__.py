@@ -25,9 +25,10 @@ SYSTEMS[PLAIN.name] = PLAIN
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    """Every system's words work in every game."""
-    return Vocabulary(WORDS, SHEET_KEYS, *(system.words for system in SYSTEMS.values()))
+def vocabulary(*preferred: str) -> Vocabulary:
+    """Every system's words work in every game. Where spellings differ, those of the `preferred` systems are shown."""
+    others = (system.words for name, system in SYSTEMS.items() if name not in preferred)
+    return Vocabulary(*(SYSTEMS[name].words for name in preferred), WORDS, SHEET_KEYS, *others)
 
 
 def game_rules(store: Store, context: Context) -> Rules:

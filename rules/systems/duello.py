@@ -166,7 +166,10 @@ SYSTEM = System(
         Verb("defend [+N] [+KEY] [-KEY] [counter]", "defend", defend, (MODIFIERS, Counter("counter")), move=True),
     ),
     options={"cap": HouseRule(20), "unarmed": HouseRule("1d4")},
-    words={"cap": "massimale", "defend": "parata schivo"},
+    words={
+        "cap": "- | - | - | massimale",
+        "defend": "- | - | - | difesa parata schivo",
+    },
     sheet="dex=60 hp=50 weapon=1d12 dodge=15 feint",
     check_value=check_value,
     initiative=InitiativeRule(die, tiebreak="dex"),

@@ -67,12 +67,12 @@ SYSTEM = System(
         "luck": HouseRule("below", ("atmost",)),
     },
     words={
-        "luck": "chance glück szczęście fortuna",
-        "equal": "égal égalité",
-        "criticals": "critiques",
-        "success": "réussite",
-        "failure": "échec",
-        "margin": "taux marge",
+        "luck": "glück | szczęście | chance | fortuna",
+        "equal": "- | - | égal égalité",
+        "criticals": "- | - | critiques",
+        "success": "- | - | réussite",
+        "failure": "- | - | échec",
+        "margin": "- | - | taux marge",
     },
     sheet="hp=12 force=14",
 )

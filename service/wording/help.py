@@ -2,12 +2,13 @@
 
 from rules.outcomes import Help, HelpEntry, Status
 from rules.records import HOUR
+from service.wording.commands import native_form
 from service.wording.fights import awaited_line, next_lines, sides
 from service.wording.scene import Detail, Scene
 from service.wording.sentences import names, tags
 from service.wording.sheets import settings_lines
 from service.wording.speech import N_
-from webhooks.markup.document import Block, Bullets, Code, Inline, Paragraph, Strong, Typed, joined
+from webhooks.markup.document import Block, Bullets, Code, Inline, Paragraph, Strong, joined
 
 #: By a command's name, or `system.name` where systems differ. A command that is missing here shows its usage alone.
 SUMMARIES = {
@@ -72,7 +73,11 @@ SUMMARIES = {
 
 def _summary(entry: HelpEntry, scene: Scene) -> Inline:
     message = SUMMARIES.get(f"{entry.system}.{entry.name}") or SUMMARIES.get(entry.name)
-    return scene.speech.say(message) if message else Code(entry.usage)
+    return scene.speech.say(message) if message else Code(native_form(entry.usage, scene))
+
+
+def _names(entries: list[HelpEntry], scene: Scene) -> Inline:
+    return joined([Code(native_form(entry.name, scene)) for entry in entries])
 
 
 def help_blocks(listed: Help, scene: Scene) -> list[Block]:
@@ -80,20 +85,20 @@ def help_blocks(listed: Help, scene: Scene) -> list[Block]:
     if listed.single:
         lines: list[Inline] = []
         for entry in listed.entries:
-            lines += [*map(Code, entry.usage.split(" | ")), _summary(entry, scene)]
+            lines += [*map(Code, native_form(entry.usage, scene).split(" | ")), _summary(entry, scene)]
             if entry.masters_only:
                 lines.append(say("Only a master can use it."))
-            lines.append(say("For example: {tags}", tags=Typed(entry.example)))
+            lines.append(say("For example: {tags}", tags=tags([entry.example], scene)))
         return [Paragraph(tuple(lines))]
     first = [entry for entry in listed.entries if not entry.masters_only and (entry.system or entry.name in _FIRST)]
     others = [entry for entry in listed.entries if entry not in first or scene.detail >= Detail.SHORT]
     blocks: list[Block] = []
     if scene.detail < Detail.SHORT:
-        blocks.append(Bullets(tuple((Typed(entry.example), " ", _summary(entry, scene)) for entry in first)))
+        blocks.append(Bullets(tuple((tags([entry.example], scene), " ", _summary(entry, scene)) for entry in first)))
     lines = [
-        say("For everyone: {commands}", commands=joined([Code(one.name) for one in others if not one.masters_only])),
-        say("For masters: {commands}", commands=joined([Code(one.name) for one in others if one.masters_only])),
-        say("To have one explained: {tags}", tags=Typed("help fight")),
+        say("For everyone: {commands}", commands=_names([one for one in others if not one.masters_only], scene)),
+        say("For masters: {commands}", commands=_names([one for one in others if one.masters_only], scene)),
+        say("To have one explained: {tags}", tags=tags(["help fight"], scene)),
     ]
     return [*blocks, Paragraph(tuple(lines))]
 

@@ -1,7 +1,11 @@
 """Why a command was refused."""
 
+from typing import Any
+
 from rules.outcomes import Remark
 from rules.refusal import Refusal
+from rules.vocabulary import key_spelling
+from service.wording.commands import native_form, native_word
 from service.wording.notation import explain_refusal
 from service.wording.remarks import remark_line
 from service.wording.scene import Scene
@@ -19,8 +23,8 @@ CAUSES = {
     "unknown-argument": N_("I do not know what {typed} means here."),
     "unknown-argument-near": N_("I do not know {typed} here. Did you mean {near}?"),
     "missing-argument": N_("Something is missing: {argument}."),
-    "argument-twice": N_("{argument} is given twice."),
-    "needs-equals": N_("{argument} needs an equals sign before its value."),
+    "argument-twice": N_("{typed} is given twice."),
+    "needs-equals": N_("{typed} needs an equals sign before its value."),
     "needs-sign": N_("As a bonus, {typed} needs a plus sign before it."),
     "needs-quotes": N_("Several words after {argument} need quotation marks."),
     "takes-no-value": N_("{argument} stands alone, without a value."),
@@ -170,9 +174,21 @@ CAUSES = {
 }
 
 
+def _native_details(refusal: Refusal, scene: Scene) -> dict[str, Any]:
+    """With the rules' own words in the game's language. What the player typed is repeated as it is."""
+    details, own = dict(refusal.details), ["argument", "first", "second"]
+    if refusal.code in ("masters-only", "not-in-system", "no-system"):
+        own.append("typed")
+    elif refusal.code == "unknown-level":
+        details["choices"] = [native_word(level, scene) for level in details["choices"]]
+    elif refusal.code == "unknown-key-near":
+        details["near"] = key_spelling(details["near"], scene.command_lang)
+    return details | {name: native_word(details[name], scene) for name in own if name in details}
+
+
 def explain(refusal: Refusal, scene: Scene) -> Inline:
     """The cause. The reply adds the refusal's spellings, except those that needed a name: they come here."""
-    details, say = refusal.details, scene.speech.say
+    details, say = _native_details(refusal, scene), scene.speech.say
     if refusal.code in CAUSES:
         parts = [sentence(CAUSES[refusal.code], details, scene)]
     else:
@@ -180,7 +196,7 @@ def explain(refusal: Refusal, scene: Scene) -> Inline:
     if refusal.code == "unknown-character" and details["names"]:
         parts.append(sentence(N_("Its characters include {names}."), details, scene))
     if "usage" in details:
-        parts.append(say("It goes like this: {usage}", usage=Code(details["usage"])))
+        parts.append(say("It goes like this: {usage}", usage=Code(native_form(details["usage"], scene))))
     if "hints" in details:
         parts.append(say("Try: {tags}", tags=tags(details["hints"], scene)))
     return joined(parts, " ")

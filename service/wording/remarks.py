@@ -5,6 +5,7 @@ from typing import Any
 
 from rules.outcomes import Remark
 from rules.records import Command
+from service.wording.commands import native
 from service.wording.scene import Scene
 from service.wording.sentences import detail, sentence, stored
 from service.wording.speech import N_
@@ -125,7 +126,7 @@ def spelled(command: Command, scene: Scene) -> str:
     """A parsed check, much as it was typed."""
     if command.get("do") == "roll":
         return str(command["dice"])
-    words = [key_name(str(command[name])) for name in ("do", "value", "percent", "level") if name in command]
+    words = [key_name(str(command[name]), scene) for name in ("value", "percent", "level") if name in command]
     words += [f"{modifier:+}" if isinstance(modifier, int) else modifier for modifier in command.get("mods", ())]
     for name, value in sorted(command.items()):
         if name == "vs":
@@ -134,4 +135,6 @@ def spelled(command: Command, scene: Scene) -> str:
             words.append("/".join(map(str, value)))
         elif name not in ("do", "as", "value", "percent", "level", "mods") and value is not False:
             words.append(name if value is True else f"{name}={stored(value, scene) if name == 'task' else value}")
-    return " ".join(words)
+    # A task's fixed arguments come without a command.
+    whole = native(" ".join([str(command.get("do", "check")), *words]), scene)
+    return whole if "do" in command else whole.partition(" ")[2]

@@ -1,7 +1,7 @@
 """A whole reply: a post's results for people, fitted to the forum, and as the generic protocol's `results`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ from rules import engine
 from rules.contract import Context
 from service.referee import Accepted, Game, Refused, Result, ServiceRefusal, Shown
 from service.wording import notices
+from service.wording.commands import native, typed_in_english
 from service.wording.outcomes import describe, guidance
 from service.wording.refusals import explain
 from service.wording.scene import Detail, Scene
@@ -83,14 +84,14 @@ class Answer:
         if result.tag.command and scene.detail < Detail.SHORT:
             head.append(Code(shortened(result.tag.command)))
         lines = [("⚠️ ", joined(head, " · ")), self._cause(result, scene)]
-        if spellings := result.refusal.spellings:
+        if spellings := _spellings(result, scene):
             lines.append(scene.speech.say("Try: {tags}", tags=joined([Typed(one) for one in spellings], " · ")))
         return Paragraph(tuple(lines))
 
     def _cause(self, result: Refused, scene: Scene) -> Inline:
         if isinstance(result.refusal, ServiceRefusal):
             return notices.explain(result.refusal, scene.speech)
-        return explain(result.refusal, scene)
+        return explain(result.refusal, _as_typed(result, scene))
 
     def _receipt_links(self, speech: Speech) -> list[Block]:
         links: list[Inline] = []
@@ -107,7 +108,7 @@ class Answer:
         if isinstance(result, Refused):
             scene = Scene(self.speech, self.game)
             message = plain(self._cause(result, scene))
-            if spellings := result.refusal.spellings:
+            if spellings := _spellings(result, scene):
                 message += " " + scene.speech.words("Try: {tags}", tags=" · ".join(spellings))
             label = result.tag.label and shortened(result.tag.label)
             typed = {"command": shortened(result.tag.command), "label": label}
@@ -128,6 +129,19 @@ class Answer:
         fields["dice"] = dice_fields(result.dice)
         fields["outcome"] = result.resolution.outcome.fields(self.game.name)
         return fields
+
+
+def _as_typed(result: Refused, scene: Scene) -> Scene:
+    """Whoever types a command in English is shown how to mend it in English."""
+    return replace(scene, in_english=typed_in_english(result.tag.command))
+
+
+def _spellings(result: Refused, scene: Scene) -> list[str]:
+    """A "did you mean" has to show the very word that it asks about."""
+    refusal = result.refusal
+    if "near" in refusal.details:
+        return list(refusal.spellings)
+    return [native(one, _as_typed(result, scene)) for one in refusal.spellings]
 
 
 def _is_status(result: Result) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rules.fights.report import Aside, Line, Point, Report
 from rules.records import Exchange, Fight, Fighter, Throw
+from service.wording.commands import native
 from service.wording.fights import attack_working, defence_working, exchange_result, initiative_lines, sides
 from service.wording.notation import signed
 from service.wording.remarks import REMARKS, spelled
@@ -224,9 +225,8 @@ def aside_line(aside: Aside, scene: Scene) -> Inline:
     if roll is None:
         message = _EVENTS.get(event.kind) or REMARKS[f"act-{event.detail}" if event.kind == "act" else event.kind]
         return _linked(Emphasis(sentence(message, {"who": event.who}, scene)), event.post, scene)
-    shown: list[Inline] = (
-        [Code(spelled(roll.command, scene))] if "target" not in roll.command else [Code(roll.command["do"])]
-    )
+    command = native(roll.command["do"], scene) if "target" in roll.command else spelled(roll.command, scene)
+    shown: list[Inline] = [Code(command)]
     if roll.faces:
         shown.append((" (", faces([str(face) for _, face in roll.faces], scene), ")"))
     outcome = roll.outcome

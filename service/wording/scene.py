@@ -44,3 +44,9 @@ class Scene:
     speech: Speech
     game: Surroundings
     detail: Detail = Detail.USUAL
+    #: Commands and sheet keys stay in English, whatever the language of the sentences around them.
+    in_english: bool = False
+
+    @property
+    def command_lang(self) -> str:
+        return "en" if self.in_english else self.speech.lang

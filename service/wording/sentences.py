@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from rules.grammar.reader import quote
+from rules.vocabulary import key_spelling
+from service.wording.commands import native_form
 from service.wording.notation import signed
 from service.wording.scene import Scene
 from webhooks.markup.document import Code, Inline, Typed, joined
@@ -27,6 +29,8 @@ def detail(key: str, value: Any, scene: Scene) -> Inline:
         return stored(value, scene)
     if key == "hints":
         return tags(value, scene)
+    if key == "key":
+        value = key_spelling(value, scene.command_lang)
     if isinstance(value, int):
         return signed(value)
     if isinstance(value, list | tuple):
@@ -52,4 +56,4 @@ def tags(commands: Iterable[str], scene: Scene) -> Inline:
             return quote(stored(id, scene))
         return ("@" if id.startswith("p") else "") + quote(scene.game.name(id))
 
-    return joined([Typed(_ID.sub(typed, command)) for command in commands], " · ")
+    return joined([Typed(_ID.sub(typed, native_form(command, scene))) for command in commands], " · ")

@@ -19,11 +19,11 @@ def values_line(values: Mapping[str, SheetValue], scene: Scene) -> Inline:
     keys = sorted(
         values, key=lambda key: (_FIRST.index(key) if key in _FIRST else len(_FIRST), values[key] is True, key)
     )
-    return joined([_entry(key, values[key]) for key in keys], " · ")
+    return joined([_entry(key, values[key], scene) for key in keys], " · ")
 
 
-def _entry(key: str, value: SheetValue) -> str:
-    return key_name(key) if value is True else f"{key_name(key)} {_value(value)}"
+def _entry(key: str, value: SheetValue, scene: Scene) -> str:
+    return key_name(key, scene) if value is True else f"{key_name(key, scene)} {_value(value)}"
 
 
 def _value(value: SheetValue) -> str:
@@ -33,11 +33,12 @@ def _value(value: SheetValue) -> str:
 def edit_line(edit: Edit, scene: Scene) -> Inline:
     if edit.new is None:
         return scene.speech.say(
-            "{entry} (removed)", entry=Struck(_entry(edit.key, True if edit.old is None else edit.old))
+            "{entry} (removed)", entry=Struck(_entry(edit.key, True if edit.old is None else edit.old, scene))
         )
     if edit.old is None:
-        return scene.speech.say("{entry} (new)", entry=Strong(_entry(edit.key, edit.new)))
-    return _entry(edit.key, edit.old), " → ", Strong(key_name(edit.key) if edit.new is True else _value(edit.new))
+        return scene.speech.say("{entry} (new)", entry=Strong(_entry(edit.key, edit.new, scene)))
+    new = key_name(edit.key, scene) if edit.new is True else _value(edit.new)
+    return _entry(edit.key, edit.old, scene), " → ", Strong(new)
 
 
 def sheet_title(shown: SheetShown, scene: Scene) -> Inline:

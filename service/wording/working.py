@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from rules.outcomes import Check, Luck, PoolCheck, Strain, UnderCheck
 from rules.records import Bonus, Throw
+from rules.vocabulary import key_spelling
 from service.wording.notation import signed
 from service.wording.scene import Detail, Scene
 from service.wording.speech import N_
 from webhooks.markup.document import Inline, Strong, joined
 
-#: The rules' own names for bonuses and difficulties. Any other name is a sheet key, and stays as it was typed.
+#: The rules' own names for bonuses and difficulties. Any other name is a sheet key.
 _TERMS = {
     "stunt": N_("stunt"),
     "karma": N_("karma"),
@@ -52,12 +53,12 @@ _ATTRIBUTES = ("a", "w", "e", "phy", "men", "soz", "nk", "fk")
 _FACES_SHOWN = 30
 
 
-def key_name(key: str) -> str:
-    return key.upper() if key in _ATTRIBUTES else key
+def key_name(key: str, scene: Scene) -> str:
+    return key.upper() if key in _ATTRIBUTES else key_spelling(key, scene.command_lang)
 
 
 def term(name: str, scene: Scene) -> Inline:
-    return scene.speech.say(_TERMS[name]) if name in _TERMS else key_name(name)
+    return scene.speech.say(_TERMS[name]) if name in _TERMS else key_name(name, scene)
 
 
 def result_word(result: str, scene: Scene) -> Inline:
@@ -116,7 +117,7 @@ def _sum_of(parts: Sequence[Bonus], scene: Scene) -> Inline:
 def check_lines(check: Check, scene: Scene) -> list[Inline]:
     say, working = scene.speech.say, throw_working(check.throw, scene)
     if check.die and check.die != f"d{check.throw.dice[0][0]}":
-        working = (key_name(check.die), ": ", working)
+        working = (key_name(check.die, scene), ": ", working)
     if check.target is None:
         return [working if check.result == "open" else (working, " → ", result_word(check.result, scene))]
     target: Inline = (term(check.level, scene), f" ({check.target})") if check.level else signed(check.target)

@@ -1,0 +1,141 @@
+"""Commands that a reply suggests, in the game's language. The rules spell them in English.
+
+Only a word that the command itself knows is replaced, so a name or a player's own sheet key stays what it is, even
+when it is also a command word (`check force`).
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from rules.commands.catalogue import verbs
+from rules.commands.plain import ROLL
+from rules.system import Verb
+from rules.systems import SYSTEMS, vocabulary
+from rules.vocabulary import SHEET_KEYS, Vocabulary, fold, key_spelling
+from service.wording.scene import Scene
+from service.wording.speech import N_
+
+#: What stands for something else in a usage or an example. `N` is the same everywhere.
+_PLACEHOLDERS = (
+    N_("ATTRIBUTE"),
+    N_("BAND"),
+    N_("CHECK"),
+    N_("CLAIMS"),
+    N_("COMMAND"),
+    N_("DICE"),
+    N_("DIE"),
+    N_("KEY"),
+    N_("LABEL"),
+    N_("LEVEL"),
+    N_("METRES"),
+    N_("NAME"),
+    N_("OPTION"),
+    N_("PERCENT"),
+    N_("SKILL"),
+    N_("SYSTEM"),
+    N_("THREAD"),
+    N_("TRAIT"),
+    N_("VALUE"),
+)
+_PLACEHOLDER = re.compile(rf"\b(?:{'|'.join(_PLACEHOLDERS)})\b")
+_FIRST_WORD = re.compile(r"[^\W\d]*")
+#: A whole word in small letters with what stands around it, or else a stretch that is somebody's text.
+_WORD = re.compile(
+    r"""\#\s.*|"[^"]*"|'[^']*'|(?<![^\s\[|])(?P<sign>[+-]?)(?P<word>[a-z]+(?:-[a-z]+)*)(?=(?P<equals>=)|[\s\]|]|$)"""
+)
+#: These are followed by another command.
+_WRAPPERS = ("odds", "secret")
+#: These take the arguments of a check.
+_OF_A_CHECK = ("ask", "go", "correct")
+
+
+@dataclass(frozen=True, slots=True)
+class _Known:
+    """The words of a command, in all the systems that have it."""
+
+    bare: frozenset[str]
+    keys: frozenset[str]
+    vocabulary: Vocabulary
+    name_first: bool
+
+
+def native(command: str, scene: Scene) -> str:
+    """The same command, to be typed in the scene's language. Plain dice are the same in all."""
+    return _respelled(command, scene.command_lang)
+
+
+def native_form(usage: str, scene: Scene) -> str:
+    """Like `native`, for a usage or an example, in which a word in capitals stands for something."""
+    forms = " | ".join(native(form, scene) for form in usage.split(" | "))
+    return forms if scene.in_english else _PLACEHOLDER.sub(lambda found: scene.speech.words(found[0]), forms)
+
+
+def native_word(word: str, scene: Scene) -> str:
+    """One command, argument or difficulty, for a sentence about it."""
+    name, equals, _ = word.partition("=")
+    return native_form(word, scene) if word.isupper() else vocabulary().spelling(name, scene.command_lang) + equals
+
+
+def typed_in_english(command: str) -> bool:
+    return fold(_first_word(command)) in _verbs()
+
+
+def _first_word(command: str) -> str:
+    found = _FIRST_WORD.match(command)
+    return found[0] if found else ""
+
+
+def _respelled(command: str, lang: str) -> str:
+    first = _first_word(command)
+    rest, name = command[len(first) :], vocabulary().meaning(first, _verbs())
+    if lang == "en" or name is None or rest[:1].strip():
+        return command
+    known = _known(name)
+    first = known.vocabulary.spelling(first, lang)
+    if name in _WRAPPERS:
+        return f"{first} {_respelled(rest.strip(), lang)}".strip()
+
+    def respelled(found: re.Match[str]) -> str:
+        sign, word = found["sign"], found["word"]
+        if word is None:
+            return found[0]
+        if sign:
+            return sign + key_spelling(word, lang)
+        if found["equals"]:
+            own = word in known.keys
+        else:
+            own = word in known.bare and not (known.name_first and not rest[: found.start()].strip())
+        return known.vocabulary.spelling(word, lang) if own else word
+
+    return first + _WORD.sub(respelled, rest)
+
+
+@cache
+def _verbs() -> dict[str, list[Verb]]:
+    """By name. Without `roll`, whose French and Italian spellings are also other commands."""
+    named: dict[str, list[Verb]] = {}
+    for system in SYSTEMS.values():
+        for verb in verbs(system):
+            if verb is not ROLL:
+                named.setdefault(verb.name, []).append(verb)
+    return named
+
+
+@cache
+def _known(name: str) -> _Known:
+    bare, keys = set[str](), {"as"}
+    checks = [verb for same in _verbs().values() for verb in same if verb.check] if name in _OF_A_CHECK else []
+    for verb in (*_verbs()[name], *checks):
+        for found in _WORD.finditer(verb.usage):
+            if found["word"] and (found.start() or verb in checks):
+                (keys if found["equals"] else bare).add(found["word"])
+        bare.update(word for argument in verb.takes for word in argument.bare_words())
+        keys.update(key for argument in verb.takes for key in argument.option_keys())
+    if name in ("sheet", "npc"):
+        bare, keys = set(SHEET_KEYS), keys | set(SHEET_KEYS)
+    elif name == "help":
+        bare = set(_verbs())
+    homes = [system for system in SYSTEMS.values() if any(verb.name == name for verb in system.verbs)]
+    name_first = any(verb.usage.startswith(f"{name} NAME") for verb in _verbs()[name])
+    return _Known(frozenset(bare), frozenset(keys), vocabulary(*(home.name for home in homes)), name_first)
