@@ -131,7 +131,7 @@ def open_task(table: Table, key: str) -> Task:
 def with_fixed(table: Table, args: Command, fixed: Command) -> Command:
     for name, value in fixed.items():
         if args.get(name, value) != value and name not in table.granted:
-            raise Refusal("fixed-by-master", argument=name)
+            raise Refusal("fixed-by-master", argument="LEVEL" if name == "level" else name)
     return {**fixed, **args}
 
 
