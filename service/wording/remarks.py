@@ -91,12 +91,6 @@ REMARKS = {
     "stunproof": N_("{who} shrugs off the stun."),
 }
 
-_TASK_STATES = {
-    "open": N_("Task “{task}”: {progress} of {need} successes."),
-    "done": N_("Task “{task}” is done, with {progress} of {need} successes."),
-    "failed": N_("Task “{task}” has failed: time ran out at {progress} of {need} successes."),
-}
-
 
 def remark_line(remark: Remark, scene: Scene) -> Inline:
     if remark.code == "task-progress":
@@ -110,7 +104,7 @@ def remark_line(remark: Remark, scene: Scene) -> Inline:
 
 
 def _task(task: Mapping[str, Any], scene: Scene) -> Inline:
-    say, line = scene.speech.say, sentence(_TASK_STATES[task["state"]], task, scene)
+    say, line = scene.speech.say, _progress(task, scene)
     used: Inline = str(task["intervals"])
     if task["limit"]:
         used = say("{used} of {limit}", used=used, limit=task["limit"])
@@ -120,6 +114,18 @@ def _task(task: Mapping[str, Any], scene: Scene) -> Inline:
     if task["fixed"] and not task["intervals"]:
         parts.append(say("Every check on it is {arguments}.", arguments=Code(spelled(task["fixed"], scene))))
     return joined(parts, " ")
+
+
+def _progress(task: Mapping[str, Any], scene: Scene) -> Inline:
+    say, name = scene.speech.say, stored(task["task"], scene)
+    count = scene.speech.say_counted(
+        "{progress} of {n} success", "{progress} of {n} successes", task["need"], progress=task["progress"]
+    )
+    if task["state"] == "open":
+        return say("Task “{task}”: {successes}.", task=name, successes=count)
+    if task["state"] == "done":
+        return say("Task “{task}” is done, with {successes}.", task=name, successes=count)
+    return say("Task “{task}” has failed: time ran out at {successes}.", task=name, successes=count)
 
 
 def spelled(command: Command, scene: Scene) -> str:
