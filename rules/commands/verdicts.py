@@ -49,7 +49,7 @@ def meant(table: Table, args: Command) -> Fight:
 def _reported(table: Table, args: Command) -> Fight:
     fight = meant(table, args)
     if fight.state != "reported":
-        raise Refusal("not-reported", "report", fight=fight.number)
+        raise Refusal("not-reported", "report" if fight.underway else "status", fight=fight.number)
     strike_from_due(table, fight)
     return fight
 

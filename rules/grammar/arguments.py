@@ -10,6 +10,7 @@ from rules.contract import Json
 from rules.grammar.reader import Reader, Word
 from rules.notation import is_key
 from rules.refusal import Refusal
+from rules.system import Verb
 
 _ONE_DIE = re.compile(r"1?[dwk]([0-9]{1,9})", re.IGNORECASE)
 _VS_NUMBER = re.compile(r"vs[0-9]+", re.IGNORECASE)
@@ -259,4 +260,12 @@ def read_arguments(reader: Reader, arguments: Iterable[Argument]) -> None:
     reader.finish(bare, [key for argument in ordered for key in argument.option_keys()])
     for argument in ordered:
         if argument.required and argument.name not in reader.args:
-            reader.require(argument.name)
+            reader.require(_as_in_usage(reader.verb, argument.name))
+
+
+def _as_in_usage(verb: Verb, name: str) -> str:
+    """What a player knows a required argument by: its key, or else what stands at its position."""
+    words = re.sub(r"\[.*?\]", "", verb.usage).split()[1:]
+    keys = {word.partition("=")[0] for word in words}
+    by_position = [argument.name for argument in verb.takes if argument.required and argument.name not in keys]
+    return dict(zip(by_position, words, strict=False)).get(name, name).removesuffix("...")

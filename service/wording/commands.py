@@ -71,14 +71,23 @@ def native_form(usage: str, scene: Scene) -> str:
     return forms if scene.in_english else _PLACEHOLDER.sub(lambda found: scene.speech.words(found[0]), forms)
 
 
+def native_arguments(arguments: str, verb: str, scene: Scene) -> str:
+    """Like `native_form`, for a part of that command."""
+    return native_form(f"{verb} {arguments}", scene).partition(" ")[2]
+
+
 def native_word(word: str, scene: Scene) -> str:
     """One command, argument or difficulty, for a sentence about it."""
     name, equals, _ = word.partition("=")
-    return native_form(word, scene) if word.isupper() else vocabulary().spelling(name, scene.command_lang) + equals
+    if _PLACEHOLDER.search(word):
+        return native_form(word, scene)
+    return vocabulary().spelling(name, scene.command_lang) + equals
 
 
-def typed_in_english(command: str) -> bool:
-    return fold(_first_word(command)) in _verbs()
+def typed_in_english(command: str, lang: str) -> bool:
+    """False for a word such as `karma`, which is that language's too."""
+    word = fold(_first_word(command))
+    return word in _verbs() and vocabulary().spelling(word, lang) != word
 
 
 def _first_word(command: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rules.outcomes import Attack, Awaited, Clash, FightBegun, Health, Standing, Verdict
 from rules.records import Correction, Exchange, Fight, Initiative
-from service.wording.commands import native
+from service.wording.commands import native_arguments
 from service.wording.notation import signed, working
 from service.wording.remarks import spelled
 from service.wording.scene import Detail, Scene
@@ -141,7 +141,7 @@ def correction_note(correction: Correction, scene: Scene) -> Inline:
     ]
     note = scene.speech.say(
         "corrected ({changes}; damage before: {was}): {reason}",
-        changes=native(f"correct {' '.join(changes) or 'void=no'}", scene).partition(" ")[2],
+        changes=native_arguments(" ".join(changes) or "void=no", "correct", scene),
         was=correction.was,
         reason=stored(correction.reason, scene),
     )

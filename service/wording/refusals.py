@@ -5,7 +5,7 @@ from typing import Any
 from rules.outcomes import Remark
 from rules.refusal import Refusal
 from rules.vocabulary import key_spelling
-from service.wording.commands import native_form, native_word
+from service.wording.commands import native_arguments, native_form, native_word
 from service.wording.notation import explain_refusal
 from service.wording.remarks import remark_line
 from service.wording.scene import Scene
@@ -179,6 +179,8 @@ def _native_details(refusal: Refusal, scene: Scene) -> dict[str, Any]:
     details, own = dict(refusal.details), ["argument", "first", "second"]
     if refusal.code in ("masters-only", "not-in-system", "no-system"):
         own.append("typed")
+    elif refusal.code == "missing-argument" and "|" in details["argument"]:
+        return details | {"argument": native_arguments(details["argument"], details["usage"].split()[0], scene)}
     elif refusal.code == "unknown-level":
         details["choices"] = [native_word(level, scene) for level in details["choices"]]
     elif refusal.code == "unknown-key-near":

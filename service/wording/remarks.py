@@ -5,7 +5,7 @@ from typing import Any
 
 from rules.outcomes import Remark
 from rules.records import Command
-from service.wording.commands import native
+from service.wording.commands import native, native_arguments
 from service.wording.scene import Scene
 from service.wording.sentences import detail, sentence, stored
 from service.wording.speech import N_
@@ -141,6 +141,6 @@ def spelled(command: Command, scene: Scene) -> str:
             words.append("/".join(map(str, value)))
         elif name not in ("do", "as", "value", "percent", "level", "mods") and value is not False:
             words.append(name if value is True else f"{name}={stored(value, scene) if name == 'task' else value}")
-    # A task's fixed arguments come without a command.
-    whole = native(" ".join([str(command.get("do", "check")), *words]), scene)
-    return whole if "do" in command else whole.partition(" ")[2]
+    if "do" not in command:  # What a task has fixed.
+        return native_arguments(" ".join(words), "check", scene)
+    return native(" ".join([command["do"], *words]), scene)

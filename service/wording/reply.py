@@ -133,7 +133,7 @@ class Answer:
 
 def _as_typed(result: Refused, scene: Scene) -> Scene:
     """Whoever types a command in English is shown how to mend it in English."""
-    return replace(scene, in_english=typed_in_english(result.tag.command))
+    return replace(scene, in_english=typed_in_english(result.tag.command, scene.speech.lang))
 
 
 def _spellings(result: Refused, scene: Scene) -> list[str]:

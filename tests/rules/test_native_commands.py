@@ -94,3 +94,17 @@ def test_a_refusal_answers_in_the_words_that_were_typed(typed, missing, works):
 
 def test_a_refusal_repeats_a_key_that_is_also_a_command_word():
     assert "`force`" in last_reply("rollunder", "ana: fiche Alix force 14").text
+
+
+@pytest.mark.parametrize(
+    ("system", "typed", "missing"),
+    [
+        ("heroic", "attack", "NAME"),
+        ("heroic", "probe", "WERT"),
+        ("heroic", "karma", "erhöhen|abwenden|überleben|eingebung"),
+        ("awe", "postawa", "obrona|parowanie|pytaj"),
+        ("rollunder", "luck", "PERCENT"),
+    ],
+)
+def test_a_missing_argument_is_named_as_the_usage_names_it(system, typed, missing):
+    assert f"`{missing}`." in last_reply(system, f"ana: {typed}").text
