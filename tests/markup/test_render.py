@@ -2,7 +2,7 @@ import re
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -149,6 +149,8 @@ def test_no_reply_ever_rolls(inline, title):
 
 @seeded
 @given(inlines)
+@example(Emphasis((Strong("a"), Strong("b"))))
+@example(Strong((Emphasis("a"), "b", Emphasis("c"))))
 def test_markdown_shows_the_same_words_and_styles_as_our_own_pages(inline):
     blocks = [Paragraph((("x ", inline),))]
     theirs, ours = Page(MARKDOWN_IT.render(render(blocks, MARKDOWN))), Page(to_html(blocks))

@@ -104,6 +104,9 @@ def _link(link: Styled, bar: str) -> str:
 def _delimited(styled: Styled, before: str, after: str, bar: str) -> str:
     """Between a letter outside and punctuation inside, Markdown would show the delimiter as text."""
     text, delimiter = _run(styled.pieces, INVISIBLE, bar), _DELIMITERS[styled.style]
+    if text[0] == delimiter[0]:
+        # Run together as "***", either of two styles could be closed by the next delimiter.
+        text = INVISIBLE + text
     opening = INVISIBLE if _is_punctuation(text[0]) and _is_letter(before) else ""
     closing = INVISIBLE if _is_punctuation(text[-1]) and _is_letter(after) else ""
     return delimiter + opening + text + closing + delimiter
