@@ -16,7 +16,8 @@ MODIFIER = re.compile(_MODIFIER, _FLAGS)
 NUMBER = re.compile(r"[0-9]+")
 WORD = re.compile(_WORD)
 #: Without a count, `dF` must not be the start of a longer word, such as the key `dfence`.
-DICE = re.compile(r"([0-9]*)([dwk])([0-9]+|%|(?<=[0-9].)f|f(?=(?:r[or]|min|max|[kd][hl]|cs|[kb])?(?u:\b|\d)))", _FLAGS)
+_FATE = r"(?<=[0-9].)f|f(?=(?:r[or]|min|max|[kd][hl](?:cs)?|cs|[kb])?(?u:\b|\d))"
+DICE = re.compile(rf"([0-9]*)([dwk])([0-9]+|%|{_FATE})", _FLAGS)
 #: `vs`, and the word for it in each rulebook's language.
 VERSUS = re.compile(r"(?:vs\.?|versus|gegen|contre|contro|przeciwko|przeciw)(?![^\W\d])", re.IGNORECASE)
 

@@ -1,7 +1,7 @@
 import random
 
 import d20
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rules.limits import Limits
@@ -62,6 +62,7 @@ noise = st.lists(st.sampled_from(PIECES) | st.text(max_size=1), max_size=9).map(
 
 @seeded
 @given(commands)
+@example("dFkhcs=1")
 def test_a_spelling_parses_back_to_its_tree_in_any_language(text):
     formula, _ = parse_command(text, LIMITS)
     assert restore(formula.spelling, LIMITS) == formula
