@@ -9,6 +9,7 @@ from rules.notation import parse_command, prepare, restore, roll
 from rules.refusal import Refusal
 from rules.systems import SYSTEMS
 from service.scenario.world import World
+from service.wording.commands import native
 from service.wording.outcomes import describe
 from service.wording.refusals import explain
 from service.wording.scene import Scene
@@ -68,13 +69,14 @@ def check(data: bytes) -> None:
 
 
 def _play(typed: str, world: World, context: Context, dice: CountedDice) -> None:
-    scene, drawn = Scene(Speech("en"), world), dice.drawn
+    scene, drawn = Scene(Speech(engine.language(world, context)), world), dice.drawn
     try:
         reading = engine.read(typed, world, context, world)
         resolution = engine.resolve(world, reading.command, context, dice)
     except Refusal as refusal:
         assert dice.drawn == drawn
         assert explain(refusal, scene)
+        assert all(native(spelling, scene) for spelling in refusal.spellings)
         return
     world.commit(context.author, reading, resolution)
     resolution.outcome.fields(world.name)

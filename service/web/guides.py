@@ -7,7 +7,10 @@ from dataclasses import dataclass, field
 from rules.grammar.reader import quote
 from service.web.queries.games import OpenGame
 from service.web.queries.posts import LocalPost
-from service.wording.speech import N_, Speech
+from service.wording.commands import in_language
+from service.wording.speech import LANGUAGES, N_, Speech
+
+_COMMAND = re.compile(r"(?<=\]).+(?=\[/roll\])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,13 +25,16 @@ class Step:
     must_not_fumble: bool = False
 
     def text(self, speech: Speech) -> str:
-        return f"{speech.words(self.story) if self.story else ''} {self.tag.replace('{lang}', speech.lang)}".strip()
+        return f"{speech.words(self.story) if self.story else ''} {self._tag_in(speech.lang)}".strip()
+
+    def _tag_in(self, lang: str) -> str:
+        return _COMMAND.sub(lambda found: in_language(found[0].replace("{lang}", lang), lang), self.tag)
 
     def is_in(self, written: LocalPost) -> bool:
         results = written.reply.results if written.reply else []
         if self.must_not_fumble and any(one.get("outcome", {}).get("result") == "fumble" for one in results):
             return False
-        return any(self.tag.partition("{lang}")[0] in text for text in written.post.texts)
+        return any(tag in text for tag in map(self._tag_in, LANGUAGES) for text in written.post.texts)
 
 
 @dataclass(frozen=True, slots=True)

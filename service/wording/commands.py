@@ -61,8 +61,8 @@ class _Known:
 
 
 def native(command: str, scene: Scene) -> str:
-    """The same command, to be typed in the scene's language. Plain dice are the same in all."""
-    return _respelled(command, scene.command_lang)
+    """The same command, to be typed in the scene's language."""
+    return in_language(command, scene.command_lang)
 
 
 def native_form(usage: str, scene: Scene) -> str:
@@ -95,7 +95,8 @@ def _first_word(command: str) -> str:
     return found[0] if found else ""
 
 
-def _respelled(command: str, lang: str) -> str:
+def in_language(command: str, lang: str) -> str:
+    """Plain dice are the same in all."""
     first = _first_word(command)
     rest, name = command[len(first) :], vocabulary().meaning(first, _verbs())
     if lang == "en" or name is None or rest[:1].strip():
@@ -103,7 +104,7 @@ def _respelled(command: str, lang: str) -> str:
     known = _known(name)
     first = known.vocabulary.spelling(first, lang)
     if name in _WRAPPERS:
-        return f"{first} {_respelled(rest.strip(), lang)}".strip()
+        return f"{first} {in_language(rest.strip(), lang)}".strip()
 
     def respelled(found: re.Match[str]) -> str:
         sign, word = found["sign"], found["word"]

@@ -10,17 +10,13 @@ from rules.commands.catalogue import verbs
 from rules.systems import SYSTEMS
 from service.scenario.files import Scenario, ScriptedPost, read_scenarios
 from service.scenario.playing import play
-from service.wording.catalogues import TRANSLATED
-from service.wording.commands import native, native_form
+from service.wording.catalogues import TRANSLATED, catalogue
+from service.wording.commands import in_language, native_form
 from service.wording.scene import Scene
 from service.wording.speech import Speech
 
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("*.toml"))
 TAG = re.compile(r"(?<=\[roll\]).*?(?=\[/roll\])")
-
-
-def respelled(command, lang):
-    return native(command, Scene(Speech(lang), None))
 
 
 def last_reply(system, *commands):
@@ -47,7 +43,7 @@ def last_reply(system, *commands):
     ],
 )
 def test_only_a_commands_own_words_are_replaced(lang, english, shown):
-    assert respelled(english, lang) == shown
+    assert in_language(english, lang) == shown
 
 
 @pytest.mark.parametrize("lang", TRANSLATED)
@@ -55,7 +51,7 @@ def test_only_a_commands_own_words_are_replaced(lang, english, shown):
 def test_every_case_plays_the_same_in_each_languages_words(path, lang):
     def translated(post):
         def each(tag):
-            return ";".join(respelled(command.strip(), lang) for command in tag[0].split(";"))
+            return ";".join(in_language(command.strip(), lang) for command in tag[0].split(";"))
 
         return replace(post, text=TAG.sub(each, post.text))
 
@@ -67,10 +63,9 @@ def test_every_case_plays_the_same_in_each_languages_words(path, lang):
 @pytest.mark.parametrize("lang", TRANSLATED)
 def test_no_usage_keeps_an_english_placeholder(lang):
     usages = " ".join(verb.usage for system in SYSTEMS.values() for verb in verbs(system))
-    speech = Speech(lang)
+    speech, messages = Speech(lang), catalogue(lang)
     for placeholder in set(re.findall(r"\b[A-Z]{2,}\b", usages)):
-        assert placeholder in speech.translations._catalog
-        assert native_form(placeholder, Scene(speech, None)) == speech.words(placeholder)
+        assert native_form(placeholder, Scene(speech, None)) == messages[placeholder].string
 
 
 def test_a_duel_speaks_its_rulebooks_terms_and_its_json_stays_english():

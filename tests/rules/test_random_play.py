@@ -16,7 +16,7 @@ from rules.systems import SYSTEMS
 from service.scenario.world import World
 from service.wording.outcomes import describe
 from service.wording.scene import Detail, Scene
-from service.wording.speech import Speech
+from service.wording.speech import LANGUAGES, Speech
 from tests.support.table import Faces, Game
 from webhooks.markup.dialects import DIALECTS
 from webhooks.markup.render import render
@@ -139,7 +139,8 @@ class Play(RuleBasedStateMachine):
             assert (faces.drawn, self.game.world.state) == ([], before.state), command
             return posted
         accepted = posted.result
-        scene = Scene(Speech("en"), self.game.world, Detail(self.game.posts % len(Detail)))
+        speech = Speech(LANGUAGES[self.game.posts % len(LANGUAGES)])
+        scene = Scene(speech, self.game.world, Detail(self.game.posts % len(Detail)))
         assert render(describe(accepted.resolution.outcome, scene, who=by, label=None, roll=1), DIALECTS["markdown"])
         assert bool(faces.drawn) <= (accepted.resolution.roll is not None), command
         logged = rfc8785.dumps([accepted.reading.command, accepted.resolution.outcome.fields(str)])

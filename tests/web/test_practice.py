@@ -22,7 +22,7 @@ def follow_guide(guest, name):
     """Clicks "Post this" for as long as it is offered, and gives the last page."""
     answer = guest.get(f"/practice/new/{name}")
     while step := re.search(
-        r'name="name" value="(\w+)">.*?name="example" value="([^"]*)">Post this', answer.text, re.S
+        r'name="name" value="(\w+)">.*?"primary" name="example" value="([^"]*)"', answer.text, re.S
     ):
         answer = guest.post(answer.request.path, name=step[1], example=unescape(step[2]))
         assert answer.status_code == 200
@@ -50,6 +50,24 @@ def test_each_guide_plays_to_its_end_without_an_unplanned_refusal(guest, name):
         assert "Open the master’s desk" in page
     else:
         assert "End of the example" in page
+
+
+@pytest.mark.parametrize(
+    ("name", "lang", "tag"),
+    [
+        ("duello", "it", "[roll]scheda Mira destrezza=60 PF=50 arma=1d12 finta[/roll]"),
+        ("awe", "pl", "[roll]test W przeciw średni[/roll]"),
+        ("heroic", "de", "[roll]pulk anzahl=7 bedrohung=20[/roll]"),
+        ("torwelten", "de", "[roll]anstrengung 2/0[/roll]"),
+        ("rollunder", "fr", "[roll]opposition Bruno force[/roll]"),
+    ],
+)
+def test_a_guide_is_typed_in_the_visitors_language(guest, name, lang, tag):
+    guest.client.environ_base["HTTP_ACCEPT_LANGUAGE"] = lang
+    assert tag in words(follow_guide(guest, name))
+    replies = guest.harness.rows(outbox)
+    assert len(replies) >= len(GUIDES[name].steps)
+    assert not any('"refused"' in reply.results for reply in replies)
 
 
 def test_a_guide_offers_a_roll_again_when_a_fumble_leaves_nothing_to_go_on_with(guest, monkeypatch):
