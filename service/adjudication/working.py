@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 #: A post that raises or takes its worker down this often is logged as failed.
 ATTEMPTS = 3
 #: Posts share a commit for this long, so that a slow one holds up few others.
-SHARING_SECONDS = 0.1
+SHARING_SECONDS = 0.5
+#: A thread waits this long for the other's commit, and then takes it to have a slow post.
+_TURN_SECONDS = SHARING_SECONDS + 0.2
 
 _turns: dict[str, threading.Lock] = {}
 
@@ -48,7 +50,7 @@ def adjudicate(service: Service, forum: ConnectedForum) -> None:
 def _turn(forum: str) -> Iterator[None]:
     """Two threads of a process would only slow each other down, so one waits unless the other has a slow post."""
     lock = _turns.setdefault(forum, threading.Lock())
-    has_turn = lock.acquire(timeout=3 * SHARING_SECONDS)
+    has_turn = lock.acquire(timeout=_TURN_SECONDS)
     try:
         yield
     finally:
