@@ -18,15 +18,12 @@ LEASE_SECONDS = 8
 RENEW_SECONDS = 2
 
 # Every statement locks its leases in the order of their names, or two on PostgreSQL could wait for each other.
-_HELD = (
-    select(leases.c.name)
-    .where(leases.c.holder.in_(bindparam("holders", expanding=True)))
-    .order_by(leases.c.name)
-    .with_for_update()
-    .correlate(None)
-)
+_LOCKED = select(leases.c.name).order_by(leases.c.name).with_for_update().correlate(None)
+_HELD = _LOCKED.where(leases.c.holder == bindparam("holder"))
+_HELD_BY_ANY = _LOCKED.where(leases.c.holder.in_(bindparam("holders", expanding=True)))
 _RELEASE = delete(leases).where(leases.c.name.in_(_HELD))
-_RENEW = update(leases).where(leases.c.name.in_(_HELD)).values(until=bindparam("renewed"))
+_FREE = delete(leases).where(leases.c.name.in_(_HELD_BY_ANY))
+_RENEW = update(leases).where(leases.c.name.in_(_HELD_BY_ANY)).values(until=bindparam("renewed"))
 _LIVE = select(leases.c.name).where(leases.c.name == bindparam("name"), leases.c.until > bindparam("now"))
 
 
@@ -51,12 +48,12 @@ class Holder:
         return list(taken)
 
     def check(self, connection: Connection) -> None:
-        if len(connection.execute(_HELD, {"holders": [self.id]}).all()) != len(self.lapses):
+        if len(connection.execute(_HELD, {"holder": self.id}).all()) != len(self.lapses):
             raise LeaseLost
 
     def release(self, connection: Connection) -> None:
         """Checks, too."""
-        if connection.execute(_RELEASE, {"holders": [self.id]}).rowcount != len(self.lapses):
+        if connection.execute(_RELEASE, {"holder": self.id}).rowcount != len(self.lapses):
             raise LeaseLost
 
 
@@ -103,7 +100,7 @@ class Leases:
             abandoned = set(self._abandoned)
         if abandoned:
             with self._database.write() as connection:
-                connection.execute(_RELEASE, {"holders": list(abandoned)})
+                connection.execute(_FREE, {"holders": list(abandoned)})
             with self._lock:
                 self._abandoned -= abandoned
 
