@@ -53,6 +53,9 @@ class ForumLog:
         self.store = store
         self.witness = witness
         self._signed = _Signed(0, b"", "", 0)
+        #: Size and root before the last `append`, and the frontier after it. That one tree extends the other is true
+        #: whether or not it was committed.
+        self._grown: tuple[int, bytes, bytes] | None = None
 
     @property
     def verifier_key(self) -> str:
@@ -83,6 +86,8 @@ class ForumLog:
     def holds(self, connection: Connection, head: Head, seen: Sighting) -> bool:
         if seen.size >= head.size:
             return seen.size == head.size and seen.root == head.root()
+        if (seen.size, seen.root, head.frontier) == self._grown:
+            return True
         return root_at(seen.size, node_reader(connection, self.forum)) == seen.root
 
     def checkpoint(self, connection: Connection) -> tuple[int, str]:
@@ -116,6 +121,7 @@ class ForumLog:
         """`head` is locked, and the drafts become the entries from `head.size` on."""
         frontier = Frontier(head.size, head.frontier)
         rows = [self._row(draft, frontier) for draft in drafts]
+        self._grown = (head.size, head.root(), frontier.hashes)
         connection.execute(_APPEND, rows)
         advanced: dict[str, Any] = {"name": self.forum, "size": frontier.size, "frontier": frontier.hashes}
         if added := [_policy(head.size + offset, draft) for offset, draft in enumerate(drafts) if _is_policy(draft)]:

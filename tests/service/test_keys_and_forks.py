@@ -8,7 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from rollwarden.cli import main
-from service.log.forum_log import Forked
+from service.log import records
+from service.log.forum_log import Draft, Forked
 from service.log.keys import Keys
 from service.problems import Problem
 from service.storage.tables import entries
@@ -114,6 +115,18 @@ def test_a_database_swapped_under_a_running_service_is_not_appended_to(harness):
     with pytest.raises(Forked):
         harness.work()
     assert len(harness.rows(entries)) == 1
+
+
+def test_another_history_is_refused_though_it_is_longer_and_this_process_wrote_it(harness):
+    restore = copy_database(harness.start())
+    harness.roll("1d6")
+    restore()
+    log = harness.service.forums["main"].log
+    deletion = Draft(records.deletion(records.Version("g", "9", 0, 0, "public")))
+    with harness.service.database.write() as connection:
+        log.append(connection, log.head(connection), [deletion, deletion])
+    with harness.service.database.read() as connection, pytest.raises(Forked, match="holds 3 entries"):
+        log.checked_head(connection)
 
 
 def test_a_lost_database_is_not_mistaken_for_a_new_forum(harness):
