@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
+import orjson
 import rfc8785
 
 from ledger.errors import FormatError
@@ -16,40 +17,45 @@ FORMAT = 1
 SALT_BYTES = 16
 PARTS = ("record", "text", "sealed")
 
-_LARGEST = 2**53 - 1
-_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True, check_circular=False).encode
+_AS_RFC_8785 = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
+_BEYOND_U_FFFF = re.compile(rb"[\xf0-\xf4]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def canonical(value: Any) -> bytes:
     """JSON as RFC 8785 has it. Floats are refused, and so are integers that JavaScript cannot hold exactly."""
     try:
-        if _is_plain([value]):
-            return _compact(value).encode()
+        is_plain = _is_plain([value])
+    except RecursionError:
+        is_plain = False
+    return canonical_plain(value) if is_plain else _by_the_letter(value)
+
+
+def canonical_plain(value: Any) -> bytes:
+    """The same for a value that is known to hold no float, such as one from a line of an export.
+
+    Without floats, orjson differs from RFC 8785 only in the order of keys beyond U+FFFF; they escape strings alike.
+    """
+    try:
+        written = orjson.dumps(value, option=_AS_RFC_8785)
+    except orjson.JSONEncodeError:
+        return _by_the_letter(value)
+    return written if written.isascii() or not _BEYOND_U_FFFF.search(written) else _by_the_letter(value)
+
+
+def _by_the_letter(value: Any) -> bytes:
+    try:
         return rfc8785.dumps(_as_builtins(value))
     except (ValueError, RecursionError) as error:
         raise FormatError(f"it cannot be written as canonical JSON ({type(error).__name__})") from None
 
 
 def _is_plain(values: Any) -> bool:
-    """Whether the standard library writes these values exactly as RFC 8785 does.
-
-    Without floats, the two differ only in the order of keys beyond U+FFFF; they escape strings alike.
-    """
     for value in values:
         kind = type(value)
-        if kind is str or kind is bool or value is None:
+        if kind is str or kind is int or kind is bool or value is None:
             continue
-        if kind is int:
-            if not -_LARGEST <= value <= _LARGEST:
-                return False
-        elif kind is dict:
-            for key in value:
-                if type(key) is not str or not key.isascii():
-                    return False
-            if not _is_plain(value.values()):
-                return False
-        elif not ((kind is list or kind is tuple) and _is_plain(value)):
+        if not (_is_plain(value.values()) if kind is dict else (kind is list or kind is tuple) and _is_plain(value)):
             return False
     return True
 
@@ -83,7 +89,11 @@ class Part:
 
     @property
     def hash(self) -> bytes:
-        return sha256(self.salt + self.body).digest()
+        return part_hash(self.salt, self.body)
+
+
+def part_hash(salt: bytes, body: bytes) -> bytes:
+    return sha256(salt + body).digest()
 
 
 def leaf_data(record_hash: bytes, text_hash: bytes, sealed_hash: bytes) -> bytes:

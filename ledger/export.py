@@ -3,12 +3,12 @@
 import codecs
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from ledger.encoding import from_hex
-from ledger.entry import FORMAT, PARTS, SALT_BYTES, Part, leaf_data
+from ledger.entry import FORMAT, PARTS, SALT_BYTES, canonical, canonical_plain, leaf_data, part_hash
 from ledger.errors import FormatError, UnknownVersion
 from ledger.merkle import HASH_BYTES, leaf_hash
 
@@ -16,6 +16,8 @@ from ledger.merkle import HASH_BYTES, leaf_hash
 LONGEST_LINE = 32 * 2**20
 
 _ENTRY_FIELDS = {"format", "index", "leaf", *PARTS}
+_CHECKPOINT_FIELDS = {"format", "checkpoint"}
+_OPEN_PART_FIELDS = {"salt", "body"}
 
 
 class Missing:
@@ -34,7 +36,8 @@ class EntryLine:
     @property
     def play(self) -> dict[str, Any]:
         """The record, joined with the sealed part where that is there. Both must be objects."""
-        return {**self.record, **({} if self.sealed is Missing else self.sealed)}
+        play: dict[str, Any] = self.record if self.sealed is Missing or not self.sealed else self.record | self.sealed
+        return play
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,29 +68,36 @@ def parse_line(line: str) -> EntryLine | CheckpointLine:
         value = _decode(line)
     except (ValueError, RecursionError):
         raise FormatError("the line is not JSON: the file is damaged, cut short, or not an export") from None
-    return parse_value(value)
+    return _line_of(value, canonical_plain)
 
 
 def parse_value(value: Any) -> EntryLine | CheckpointLine:
+    return _line_of(value, canonical)
+
+
+def _line_of(value: Any, write: Callable[[Any], bytes]) -> EntryLine | CheckpointLine:
     if not isinstance(value, dict) or type(value.get("format")) is not int:
         raise FormatError("the line names no format version: it is not a line of an export")
     if value["format"] != FORMAT:
         raise UnknownVersion(f"the line has format version {value['format']}, and this release reads only {FORMAT}")
-    if value.keys() == {"format", "checkpoint"} and isinstance(value["checkpoint"], str):
+    if value.keys() == _CHECKPOINT_FIELDS and isinstance(value["checkpoint"], str):
         return CheckpointLine(value["checkpoint"])
     if value.keys() != _ENTRY_FIELDS or type(value["index"]) is not int:
         raise FormatError("the line has neither the fields of an entry nor those of a checkpoint")
-    hashes, bodies = zip(*[_read_part(name, value[name]) for name in PARTS], strict=True)
-    leaf = leaf_hash(leaf_data(*hashes))
+    record_hash, record = _read_part("record", value["record"], write)
+    text_hash, text = _read_part("text", value["text"], write)
+    sealed_hash, sealed = _read_part("sealed", value["sealed"], write)
+    leaf = leaf_hash(leaf_data(record_hash, text_hash, sealed_hash))
     if leaf.hex() != value["leaf"]:
         raise FormatError("it was altered: its parts do not give its leaf hash")
-    return EntryLine(value["index"], leaf, *bodies)
+    return EntryLine(value["index"], leaf, record, text, sealed)
 
 
-def _read_part(name: str, part: Any) -> tuple[bytes, Any]:
+def _read_part(name: str, part: Any, write: Callable[[Any], bytes]) -> tuple[bytes, Any]:
     if isinstance(part, dict):
-        if part.keys() == {"salt", "body"}:
-            return Part.of(part["body"], from_hex(part["salt"], SALT_BYTES, f"its {name} salt")).hash, part["body"]
+        if part.keys() == _OPEN_PART_FIELDS:
+            salt = from_hex(part["salt"], SALT_BYTES, f"its {name} salt")
+            return part_hash(salt, write(part["body"])), part["body"]
         if part.keys() == {"hash"}:
             return from_hex(part["hash"], HASH_BYTES, f"its {name} hash"), Missing
     raise FormatError(f"its {name} part is neither a salt with a body nor a hash")

@@ -65,7 +65,9 @@ def attached(store: Records, *names: str | None) -> dict[str, Json]:
 
 def brought_by(command: Mapping[str, Json]) -> dict[str, Edition]:
     """By name."""
-    editions = {digest: Edition.of(tree) for digest, tree in command.get("rulebooks", {}).items()}
+    if "rulebooks" not in command:
+        return {}
+    editions = {digest: Edition.of(tree) for digest, tree in command["rulebooks"].items()}
     if any(digest != one.digest for digest, one in editions.items()):
         raise Refusal("rulebook-altered")
     return {one.name: replace(one, published=one.digest == command.get("published")) for one in editions.values()}

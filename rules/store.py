@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from rules.codec import decode, encode
@@ -19,6 +19,11 @@ _NEW_GAME, _NEW_PERSON, _NEW_THREAD, _NO_OPENING = Game(), Person(), Thread(), O
 def usual_keys(author: str, thread: str) -> tuple[str, ...]:
     """What nearly every command reads, for a state that can fetch several keys at once."""
     return "game", "rolls", f"thread:{thread}", f"person:{author}", f"sheet:{author}"
+
+
+@lru_cache(maxsize=256)
+def _empty_sheet(person: str) -> Sheet:
+    return Sheet(person, owner=person)
 
 
 class Records:
@@ -60,7 +65,7 @@ class Records:
 
     def sheet(self, id: str) -> Sheet:
         if id.startswith("p"):
-            return self.load(Sheet, f"sheet:{id}") or Sheet(id, owner=id)
+            return self.load(Sheet, f"sheet:{id}") or _empty_sheet(id)
         sheet = self._need(Sheet, f"sheet:{id}")
         if not sheet.hidden:
             return sheet
@@ -113,7 +118,7 @@ class Store(Records):
         self.changes: dict[str, str | None] = {}
 
     def get(self, key: str, /) -> str | None:
-        return self.changes[key] if key in self.changes else super().get(key)
+        return self.changes[key] if key in self.changes else Records.get(self, key)
 
     def set(self, key: str, text: str | None) -> None:
         self.changes[key] = text

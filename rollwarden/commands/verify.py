@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -44,6 +45,8 @@ def command(file: Path, key: str, strict: bool, against: Sequence[Path]) -> None
     Exits 0 if the log is sound, 1 if it is not, and 2 if the arguments cannot be used.
     """
     verifier = _read_key(key)
+    # The lines that are read ahead would set off a search for cycles many times a batch, and they have none.
+    gc.set_threshold(20_000)
     try:
         witnesses = [witness for path in against for witness in _read_witnesses(path, verifier)]
         with _opened(file, "FILE", progress=sys.stderr.isatty()) as text:

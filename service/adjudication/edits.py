@@ -69,7 +69,7 @@ class Plan:
 
 def plan(standing: Standing, tags: Sequence[Tag], keys: Naming, *, overfull: bool = False) -> Plan:
     """With `overfull`, `tags` is only the start of a post that has too many, and is one refusal whatever it holds."""
-    prints = [_fingerprint(tag, keys) for tag in tags]
+    prints = [fingerprint_of(tag, keys) for tag in tags]
     latest = ("overfull",) if overfull else tuple(sorted(prints))
     seen = replace(standing, latest=latest)
     if latest == standing.latest:
@@ -100,6 +100,6 @@ def _lacks_accepted(standing: Standing, prints: Sequence[str]) -> bool:
     return bool(Counter(standing.accepted) - Counter(prints))
 
 
-def _fingerprint(tag: Tag, keys: Naming) -> str:
-    command, label = (" ".join(words.casefold().split()) for words in (tag.command, tag.label or ""))
+def fingerprint_of(tag: Tag, keys: Naming) -> str:
+    command, label = " ".join(tag.command.casefold().split()), " ".join((tag.label or "").casefold().split())
     return keys.name_for("tag", _IDLE_SPACE.sub("", command), label, tag.fault or "")

@@ -3,8 +3,9 @@
 A fault here is told only once all else holds. In a log that was cut, altered or forked, it would be a mere symptom.
 """
 
+import math
 from collections.abc import Callable, Iterable
-from functools import partial
+from typing import TypeVar, TypeVarTuple
 
 from ledger.errors import LedgerError
 from ledger.export import EntryLine, Missing
@@ -15,10 +16,14 @@ from service.audit.policies import Policies, Policy
 from service.audit.replay import Games
 from service.audit.replies import Replayed, Replies
 from service.audit.scratch import Scratch
-from service.audit.tagged import Tagged
+from service.audit.tagged import Found, Tagged
 from service.audit.typed import Words, check_reading, note_words, prints_its_rules
 from service.audit.witnesses import Witness
 from service.log.records import context_of
+from webhooks.markup.tags import Tag
+
+_More = TypeVarTuple("_More")
+_Result = TypeVar("_Result")
 
 
 class Accounts:
@@ -32,37 +37,54 @@ class Accounts:
         self._tagged = Tagged(scratch, tally)
         self._replies = Replies(against, scratch, tally)
         self._fault: Unsound | None = None
+        #: The entry at which it was met. Nothing is checked from there on.
+        self._stop = math.inf
 
-    def check_command(self, entry: EntryLine, policy: Policy) -> None:
-        """Before it is replayed, since its tag was read in the game as it stood then."""
-        self._attempt(entry, partial(self._check_command, entry, policy))
+    def check_post(self, entry: EntryLine, policy: Policy | None, found: Found | None) -> Tag | None:
+        """For every entry. A command has a `policy`, and gets the tag that it plays."""
+        return self._attempt(self._check_post, entry, policy, found)
+
+    def check_command(self, entry: EntryLine, tag: Tag | None) -> None:
+        """For an accepted one before it is replayed, since its tag was read in the game as it stood then."""
+        self._attempt(self._check_command, entry, tag)
 
     def check_entry(self, entry: EntryLine, resolution: Resolution | None) -> None:
         """For every entry, once it has been replayed."""
-        self._attempt(entry, partial(self._check_entry, entry, resolution))
+        self._attempt(self._check_entry, entry, resolution)
 
     def conclude(self) -> None:
         if self._fault:
             raise self._fault
         self._tagged.close()
 
-    def _attempt(self, entry: EntryLine, check: Callable[[], None]) -> None:
+    def _attempt(
+        self, check: Callable[[EntryLine, *_More], _Result], entry: EntryLine, *more: *_More
+    ) -> _Result | None:
         try:
-            if self._fault is None:
-                check()
+            return check(entry, *more) if entry.index < self._stop else None
         except LedgerError as error:
             self._fault = Unsound(entry.index, str(error))
         except Unsound as unsound:
             self._fault = unsound
+        self._stop = entry.index
+        return None
 
-    def _check_command(self, entry: EntryLine, policy: Policy) -> None:
-        play = entry.play
-        self._policies.check_times(play)
-        if "declaration" not in play:
+    def _check_post(self, entry: EntryLine, policy: Policy | None, found: Found | None) -> Tag | None:
+        record = entry.record
+        if policy is None:
+            self._tagged.close()
+        self._policies.check_times(record)
+        if record["type"] == "declaration":
+            self._tagged.declare(entry)
+            self._check_policy(entry, self._policies.at(record))
+        elif policy and "declaration" not in record:
             self._check_policy(entry, policy)
+        return self._tagged.take(entry, found) if policy else None
+
+    def _check_command(self, entry: EntryLine, tag: Tag | None) -> None:
+        play = entry.play
         if "rulebooks" in play.get("command", ()) and not prints_its_rules(play["command"]):
             self._tally.misprinted.append(entry.index)
-        tag = self._tagged.take(entry)
         if tag is None or "command" not in play:
             return
         try:
@@ -76,12 +98,6 @@ class Accounts:
 
     def _check_entry(self, entry: EntryLine, resolution: Resolution | None) -> None:
         record, replayed = entry.record, None
-        if record["type"] != "command":
-            self._tagged.close()
-            self._policies.check_times(record)
-        if record["type"] == "declaration":
-            self._tagged.declare(entry)
-            self._check_policy(entry, self._policies.at(record))
         if resolution or ("changes" in record and "command" in entry.play):
             note_words(self._words(entry), entry.play, None if entry.text is Missing else entry.text)
         if not self._replies:

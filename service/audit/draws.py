@@ -6,7 +6,6 @@ import signal
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import suppress
 from functools import lru_cache
 from threading import Thread
 from typing import NamedTuple
@@ -18,8 +17,10 @@ from ledger.errors import LedgerError
 from service.audit.findings import Breach, Unsound
 
 _BATCH = 200
-#: One process reads and replays; it cannot keep more than this many busy.
-_MOST_WORKERS = 3
+#: The process that reads and replays cannot keep more than this many busy, itself included.
+_MOST_WORKERS = 4
+#: Batches that each other process has waiting, so that it never stands idle.
+_AHEAD = 3
 
 
 class Claim(NamedTuple):
@@ -34,54 +35,58 @@ class Claim(NamedTuple):
 
 
 class DrawChecker:
-    """Raises `Unsound` for the first false claim, at the latest from `finish`."""
+    """Raises `Unsound` for the first false claim, at the latest from `finish`.
+
+    `workers` counts this process, which checks a batch itself whenever the others have enough to do.
+    """
 
     def __init__(self, workers: int | None = None) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._workers = min(cores, _MOST_WORKERS) if workers is None else workers
+        self._others = (min(cores, _MOST_WORKERS) if workers is None else workers) - 1
         self._pool: ProcessPoolExecutor | None = None
         self._batch: list[Claim] = []
-        self._pending: deque[tuple[list[Claim], Future[None] | None]] = deque()
+        self._handed_out: deque[tuple[list[Claim], Future[None]]] = deque()
 
     def add(self, claim: Claim) -> None:
         self._batch.append(claim)
         if len(self._batch) < _BATCH:
             return
-        self._pending.append((self._batch, self._hand_out(self._batch)))
+        while self._handed_out and self._handed_out[0][1].done():
+            self._settle_oldest()
+        # So reading waits for checking, and memory does not grow with the log.
+        if len(self._handed_out) >= _AHEAD * self._others or not self._hand_out(self._batch):
+            check_claims(self._batch)
         self._batch = []
-        # Reading waits for checking, so memory does not grow with the log.
-        if len(self._pending) > 3 * self._workers:
-            _settle(*self._pending.popleft())
 
     def finish(self) -> None:
-        while self._pending:
-            _settle(*self._pending.popleft())
+        while self._handed_out:
+            self._settle_oldest()
         check_claims(self._batch)
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def _hand_out(self, batch: list[Claim]) -> Future[None] | None:
-        """None on one core, or on a host that lets us start no process."""
-        if self._workers < 2:
-            return None
+    def _hand_out(self, batch: list[Claim]) -> bool:
+        """False on a host that lets us start no process."""
         try:
             if self._pool is None:
                 # A forked child would inherit the locks of the progress bar's thread.
-                self._pool = ProcessPoolExecutor(self._workers, multiprocessing.get_context("spawn"), _follow_parent)
-            return self._pool.submit(check_claims, batch)
+                self._pool = ProcessPoolExecutor(self._others, multiprocessing.get_context("spawn"), _follow_parent)
+            self._handed_out.append((batch, self._pool.submit(check_claims, batch)))
         except (OSError, NotImplementedError, BrokenExecutor):
-            self._workers = 1
-            return None
+            self._others = 0
+        return self._others > 0
 
-
-def _settle(batch: list[Claim], handed_out: Future[None] | None) -> None:
-    """A worker that died says nothing about the log, so its batch is checked here."""
-    if handed_out is not None:
-        with suppress(BrokenExecutor):
-            return handed_out.result()
-    return check_claims(batch)
+    def _settle_oldest(self) -> None:
+        """A batch with a false claim stays, so that `finish` names the first of all."""
+        batch, checked = self._handed_out[0]
+        try:
+            checked.result()
+        except BrokenExecutor:
+            # A worker that died says nothing about the log.
+            check_claims(batch)
+        self._handed_out.popleft()
 
 
 def check_claims(claims: Sequence[Claim]) -> None:

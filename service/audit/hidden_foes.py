@@ -64,6 +64,8 @@ def accounts_for_text(entry: EntryLine) -> bool:
 
 def check_screen(play: Mapping[str, Any], resolution: Resolution) -> None:
     """Once a command can be replayed, all that was taken on trust meanwhile is compared with it."""
+    if resolution.screen is None and play.keys().isdisjoint((*_SCREEN, "seals", "opens")):
+        return
     due = screen_fields(resolution, play["visibility"])
     for name in _SCREEN:
         if (name in play or name in due) and canonical(play.get(name)) != canonical(due.get(name)):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ledger.entry import canonical
+from ledger.entry import canonical, canonical_plain
 from ledger.errors import LedgerError, UnknownVersion
 from rules import engine
 from rules.contract import Resolution, State
@@ -75,7 +75,7 @@ class Games:
             raise Breach(f"it cannot be replayed, because entry {game.dark_from} of its game is withheld")
         self._check_version(play)
         resolution = _resolve(game, play)
-        if canonical(outcome := resolution.outcome.fields(str)) != canonical(play["outcome"]):
+        if canonical_plain(outcome := resolution.outcome.fields(str)) != canonical_plain(play["outcome"]):
             raise Breach(f"wrong outcome: {_difference(play['outcome'], outcome)}")
         _check_number(play, resolution.roll)
         if resolution.secret != ("secret" in play):

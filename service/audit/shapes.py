@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ledger.errors import FormatError, UnknownVersion
+from ledger.export import EntryLine, Missing
 
 Test = Callable[[Any], bool]
 
@@ -48,19 +49,17 @@ class Shape:
     required: Mapping[str, Test]
     optional: Mapping[str, Test] = field(default_factory=dict)
 
-    def check(self, fields: Mapping[str, Any]) -> None:
+    def check(self, fields: Mapping[str, Any], *, more: bool = False) -> None:
+        """With `more`, it may have other fields too, as a text has more than a verifier reads."""
         if not self.required.keys() <= fields.keys():
             raise FormatError(f"it lacks the field {min(self.required.keys() - fields.keys())!r}")
         for name, value in fields.items():
             test = self.required.get(name) or self.optional.get(name)
             if test is None:
-                raise FormatError(f"the field {name[:40]!r} does not belong in it")
-            if not test(value):
+                if not more:
+                    raise FormatError(f"the field {name[:40]!r} does not belong in it")
+            elif not test(value):
                 raise FormatError(f"its field {name!r} has a value that the format does not allow")
-
-    def check_known(self, fields: Mapping[str, Any]) -> None:
-        """A text may have more fields than a verifier reads."""
-        self.check({name: value for name, value in fields.items() if name in self.required or name in self.optional})
 
 
 def _author(value: Any) -> bool:
@@ -129,6 +128,18 @@ CONTEXT = Shape(
         "dice_asked": _whole,
     }
 )
+
+
+def check_shapes(entry: EntryLine) -> None:
+    if entry.record is Missing:
+        raise FormatError("its record is left out, which a record never may be")
+    record_shape, sealed_shape = shapes_of(entry.record)
+    record_shape.check(entry.record)
+    for part in (entry.text, entry.sealed):
+        if part is not Missing and type(part) is not dict:
+            raise FormatError("one of its parts is not a JSON object")
+    if entry.sealed is not Missing:
+        sealed_shape.check(entry.sealed)
 
 
 def shapes_of(record: Any) -> tuple[Shape, Shape]:

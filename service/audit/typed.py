@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import Any
 
-from ledger.entry import canonical
+from ledger.entry import canonical_plain
 from rules import editions, engine
 from rules.books.packing import book_in
 from rules.codec import decode
@@ -92,7 +92,7 @@ def check_reading(
     state: State, words: Words, play: Mapping[str, Any], text: Mapping[str, Any], tag: Tag
 ) -> Reading | None:
     """Raises `Breach` if an accepted command is not what its tag says. None if the log lacks the names to tell."""
-    logged, logged_words = canonical(play["command"]).decode(), text.get("words", {})
+    logged, logged_words = canonical_plain(play["command"]).decode(), text.get("words", {})
     if "several" in play["command"] and any(foe not in words.names() for foe in Records(state).game().hidden):
         return None  # Their numbers may go on from a hidden foe's.
     words.macro_erased = False
@@ -100,7 +100,7 @@ def check_reading(
     if words.macro_erased:
         return None
     if not _agrees(reading, logged):
-        read = canonical(reading.command).decode()[:120] if reading else "nothing that the rules accept"
+        read = canonical_plain(reading.command).decode()[:120] if reading else "nothing that the rules accept"
         ids = _ids_in(play["command"])
         if any(id.startswith("c") and id not in words.names() and id not in logged_words for id in ids):
             return None
@@ -144,7 +144,7 @@ def note_words(words: Words, play: Mapping[str, Any], text: Mapping[str, Any] | 
 
 def _ids_in(command: Mapping[str, Any]) -> list[str]:
     """A master's own text may look like one."""
-    return _ID.findall(json.dumps({**command, "rulebooks": None, "table": None}, sort_keys=True))
+    return _ID.findall(canonical_plain({**command, "rulebooks": None, "table": None}).decode())
 
 
 def _read(state: State, words: Words, play: Mapping[str, Any], tag: Tag) -> Reading | None:
@@ -165,7 +165,7 @@ def _read(state: State, words: Words, play: Mapping[str, Any], tag: Tag) -> Read
 
 
 def _agrees(reading: Reading | None, logged: str) -> bool:
-    return reading is not None and canonical(reading.command).decode() == logged
+    return reading is not None and canonical_plain(reading.command).decode() == logged
 
 
 def _guessed(

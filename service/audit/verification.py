@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from typing import Any
 
 from ledger.checkpoint import Checkpoint, open_checkpoint
@@ -12,15 +13,18 @@ from ledger.note import Verifier
 from rules.contract import Resolution
 from service.audit.absences import Absences
 from service.audit.accounts import Accounts
+from service.audit.batches import run_steps
 from service.audit.draws import DrawChecker
 from service.audit.findings import Breach, Sound, Tally, Unsound, Withheld
 from service.audit.hidden_foes import HiddenFoes
-from service.audit.policies import Policies
+from service.audit.policies import Policies, Policy
 from service.audit.replay import Games
 from service.audit.scratch import Scratch
-from service.audit.shapes import shapes_of
+from service.audit.shapes import check_shapes
 from service.audit.slots import Slots
+from service.audit.tagged import Found, find_tags
 from service.audit.witnesses import Witness, Witnesses
+from webhooks.markup.tags import Tag
 
 
 def verify_log(
@@ -42,6 +46,20 @@ def verify_log(
         return sound
 
 
+@dataclass(slots=True)
+class _Item:
+    """An entry, with what its steps hand on."""
+
+    entry: EntryLine
+    found: Found | None = None
+    tag: Tag | None = None
+
+
+def _find_tags(item: _Item) -> None:
+    if item.entry.record["type"] == "command" and item.entry.text is not Missing:
+        item.found = find_tags(item.entry.text)
+
+
 class _Verification:
     def __init__(self, verifier: Verifier, draws: DrawChecker, scratch: Scratch, against: Sequence[Witness]) -> None:
         self._verifier = verifier
@@ -56,23 +74,12 @@ class _Verification:
         self._absences = Absences(self._tally)
         self._foes = HiddenFoes(self._tally)
         self._forks: list[tuple[int, Checkpoint]] = []
+        self._entries = 0
+        self._note: str | None = None
 
     def run(self, lines: Iterable[str]) -> Sound:
-        note = None
-        for text in lines:
-            if note is not None:
-                raise Unsound(None, f"the file goes on after the checkpoint, which follows {self._tree.size} entries")
-            try:
-                line = parse_line(text)
-                if isinstance(line, CheckpointLine):
-                    note = line.note
-                    continue
-                self._check_entry(line)
-            except LedgerError as error:
-                raise Unsound(self._tree.size, str(error)) from None
-            self._tree.append(line.leaf)
-            self._witnesses.compare(self._tree)
-        checkpoint = self._check_checkpoint(note)
+        run_steps(lines, self._read, self._check_form, _find_tags, self._check_place, self._check_play)
+        checkpoint = self._check_checkpoint(self._note)
         self._absences.conclude()
         self._foes.conclude()
         self._witnesses.conclude(checkpoint.size, self._forks)
@@ -100,63 +107,73 @@ class _Verification:
             raise Unsound(None, "the entries do not give the checkpoint's root: one was altered, with its leaf hash")
         return checkpoint
 
-    def _check_entry(self, entry: EntryLine) -> None:
-        record = self._well_formed(entry)
-        self._absences.note(entry)
-        self._foes.note(entry)
-        resolution = None
+    def _read(self, text: str) -> _Item | None:
+        if self._note is not None:
+            raise Unsound(None, f"the file goes on after the checkpoint, which follows {self._entries} entries")
+        line = parse_line(text)
+        if isinstance(line, CheckpointLine):
+            self._note = line.note
+            return None
+        if line.index != self._entries:
+            raise FormatError(f"entry {line.index} stands in its place: entries were dropped, doubled or reordered")
+        self._entries += 1
+        return _Item(line)
+
+    def _check_form(self, item: _Item) -> None:
+        entry = item.entry
+        check_shapes(entry)
+        if entry.index == 0 and entry.record["type"] != "policy":
+            raise Breach("a log begins with its policy, and this one does not")
+        self._tree.append(entry.leaf)
+        self._witnesses.compare(self._tree)
+
+    def _check_place(self, item: _Item) -> None:
+        """Its policy, slot and proof, none of which rests on a game's state."""
+        entry, record, policy = item.entry, item.entry.record, None
         match record["type"]:
             case "command":
-                resolution = self._check_command(entry)
+                policy = self._slots.use(record)
+                if record["status"] == "ok":
+                    self._check_draw(entry, policy)
+                elif record["status"] == "failed":
+                    self._tally.failed.append(entry.index)
             case "policy":
                 if change := self._policies.add(entry.index, record):
                     self._tally.events.append(f"Entry {entry.index}: {change}.")
             case "declaration":
                 self._slots.declare(entry.index, record)
-            case "erasure":
-                self._absences.erase(entry.index, record)
-            case "restriction":
-                self._absences.restrict(record["game"])
             case "fork":
                 self._note_fork(entry.index, record)
             case "answered":
                 self._tally.answered.append(entry.index)
-        self._accounts.check_entry(entry, resolution)
+        item.tag = self._accounts.check_post(entry, policy, item.found)
 
-    def _well_formed(self, entry: EntryLine) -> Mapping[str, Any]:
-        if entry.index != self._tree.size:
-            raise FormatError(f"entry {entry.index} stands in its place: entries were dropped, doubled or reordered")
-        if entry.record is Missing:
-            raise FormatError("its record is left out, which a record never may be")
-        record_shape, sealed_shape = shapes_of(entry.record)
-        record_shape.check(entry.record)
-        if any(part is not Missing and type(part) is not dict for part in (entry.text, entry.sealed)):
-            raise FormatError("one of its parts is not a JSON object")
-        if entry.sealed is not Missing:
-            sealed_shape.check(entry.sealed)
-        if entry.index == 0 and entry.record["type"] != "policy":
-            raise Breach("a log begins with its policy, and this one does not")
-        record: Mapping[str, Any] = entry.record
-        return record
-
-    def _check_command(self, entry: EntryLine) -> Resolution | None:
-        record = entry.record
-        policy = self._slots.use(record)
-        self._accounts.check_command(entry, policy)
-        if record["status"] == "failed":
-            self._tally.failed.append(entry.index)
-        if record["status"] != "ok":
-            return None
+    def _check_draw(self, entry: EntryLine, policy: Policy) -> None:
         play = entry.play
-        draws = bool(play.get("dice")) or not play.keys().isdisjoint(("policy", "proof", "beacon"))
-        if draws:
-            policy.check_source(play)
-        if draws and "dice" in play:
+        if not play.get("dice") and play.keys().isdisjoint(("policy", "proof", "beacon")):
+            return
+        policy.check_source(play)
+        if "dice" in play:
             self._draws.add(policy.claim(entry.index, play))
             self._tally.draws += 1
             self._tally.dice += len(play["dice"])
             self._tally.beacons += policy.chain is not None
-        resolution = self._replay(entry)
+
+    def _check_play(self, item: _Item) -> None:
+        entry, record, resolution = item.entry, item.entry.record, None
+        self._absences.note(entry)
+        self._foes.note(entry)
+        if record["type"] == "command" and record["status"] == "ok":
+            self._accounts.check_command(entry, item.tag)
+            resolution = self._check_command(entry)
+        elif record["type"] == "erasure":
+            self._absences.erase(entry.index, record)
+        elif record["type"] == "restriction":
+            self._absences.restrict(record["game"])
+        self._accounts.check_entry(entry, resolution)
+
+    def _check_command(self, entry: EntryLine) -> Resolution | None:
+        record, resolution = entry.record, self._replay(entry)
         if resolution is None:
             self._games.pass_over(entry.index, record)
             return None

@@ -6,6 +6,7 @@ as in the VRF's input; `at` is the time of one version of it, in microseconds.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal
 
 from ledger.beacon import Beacon
@@ -198,7 +199,11 @@ def _context_fields(context: Context) -> Fields:
     }
 
 
+#: A log has few of these, and the caches of parsed rolls find the same object soonest.
+_limits = lru_cache(maxsize=16, typed=True)(Limits)
+
+
 def context_of(record: Mapping[str, Any]) -> Context:
     """The context in which a logged command was played; `record` is joined with its sealed part."""
-    logged = {**record["context"], "limits": Limits(**record["context"]["limits"]), "version": record["rules"]}
+    logged = {**record["context"], "limits": _limits(**record["context"]["limits"]), "version": record["rules"]}
     return Context(post=record["post"], at=record["at"], whisper=record["visibility"] == "whisper", **logged)

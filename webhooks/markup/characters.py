@@ -45,6 +45,8 @@ _HTML_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 #: Not after or before a number, where `2**3**4` would become 234.
 _BOLD = re.compile(r"(?<![\w)*])(\*\*|__)(?=\S)((?:(?!\1).)++)\1(?![\w(*])")
 _ALL_EMPHASISED = re.compile(r"(\*{1,3}+|_{1,3}+)([^*_].*)\1")
+#: Most commands have nothing that any of the above could match.
+_UNTOUCHED = re.compile(r"""[A-Za-z0-9 +\-/=>!?%#@.,:;()"']*""")
 #: Each command of a tag is stored with its label. The post, which is stored once, has the rest of a longer one.
 LONGEST_LABEL = 500
 
@@ -62,6 +64,8 @@ def one_line(text: str) -> str:
 
 
 def command_as_meant(typed: str) -> str:
+    if _UNTOUCHED.fullmatch(typed):
+        return " ".join(typed.split())
     text = _without_markup(typed.translate(_AS_MEANT)).translate(_AS_MEANT)
     text = _BOLD.sub(r"\2", _STYLE.sub("", _HTML_BREAK.sub(" ", text)))
     text = " ".join(text.split())
@@ -78,8 +82,9 @@ def label_as_meant(typed: str) -> str | None:
 
 
 def _without_markup(text: str) -> str:
-    text = _ENTITY.sub(lambda entity: _character(f"&{entity[1]};"), text)
-    return one_line(_ESCAPE.sub(r"\1", text))
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: _character(f"&{entity[1]};"), text)
+    return one_line(_ESCAPE.sub(r"\1", text) if "\\" in text else text)
 
 
 def _character(entity: str) -> str:

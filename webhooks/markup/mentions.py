@@ -22,7 +22,7 @@ def mentions_in_command(typed: str) -> str:
 
 
 def mentions_in_label(typed: str) -> str:
-    return _IN_A_TAG.sub(r"@\2", typed)
+    return _IN_A_TAG.sub(lambda tag: f"@{tag[2]}", typed)
 
 
 def slug(name: str) -> str:

@@ -34,7 +34,7 @@ _LONGEST_GUESS = 120
 def tags_to_answer(text: str, markup: Markup, version: int = READER) -> list[Tag]:
     """A post's tags. One without any is still answered if it plainly was to have one: that tag then has a fault."""
     tags = read_tags(text, markup, version)
-    if version == 1:
+    if version == 1 or len(tags) == 1:
         return tags
     # In `[roll]1d20[roll]`, the second is the first one's end.
     tags = [tag for before, tag in pairwise([Tag(""), *tags]) if not (before.fault and tag.fault and not tag.command)]

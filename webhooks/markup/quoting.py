@@ -20,8 +20,15 @@ _BBCODE = {
 }
 
 
+def may_quote(text: str) -> bool:
+    """False for a text that has neither a quote nor code in any markup."""
+    return bool(_MARKDOWN_SIGNS.search(text) or _BBCODE["bbcode"].search(text))
+
+
 def without_quotes_and_code(text: str, markup: Markup, version: int = 2) -> str:
     """Every other character stays in its place. `version` is that of the tag reader."""
+    if not may_quote(text):
+        return text
     quotes: list[Span] = []
     if markup == "markdown" and _MARKDOWN_SIGNS.search(text):
         code, quotes = _markdown_spans(text)
