@@ -57,6 +57,8 @@ def in_force(store: Records, name: str) -> System | None:
 
 def attached(store: Records, *names: str | None) -> dict[str, Json]:
     """What a command must bring with it, if it is to be played by the rulebooks of these names."""
+    if not any(names):
+        return {}
     editions = [one for name in dict.fromkeys(names) if name and (one := awaiting(store, name))]
     fields: dict[str, Json] = {"rulebooks": {one.digest: one.tree for one in editions}} if editions else {}
     published = [one.digest for one in editions if one.published]

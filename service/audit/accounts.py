@@ -19,7 +19,6 @@ from service.audit.scratch import Scratch
 from service.audit.tagged import Found, Tagged
 from service.audit.typed import Words, check_reading, note_words, prints_its_rules
 from service.audit.witnesses import Witness
-from service.log.records import context_of
 from webhooks.markup.tags import Tag
 
 _More = TypeVarTuple("_More")
@@ -88,7 +87,7 @@ class Accounts:
         if tag is None or "command" not in play:
             return
         try:
-            reading = check_reading(self._games.state(play["game"]), self._words(entry), play, entry.text, tag)
+            reading = check_reading(self._games, self._words(entry), play, entry.text, tag)
         except Withheld:
             reading = None
         self._tally.reread += reading is not None
@@ -103,7 +102,7 @@ class Accounts:
         if not self._replies:
             return
         if resolution:
-            state, context = self._games.state(record["game"]), context_of(entry.play)
+            state, context = self._games.state(record["game"]), self._games.context(entry.play)
             lang, system = engine.language(state, context), engine.system_in_play(state, context)
             replayed = Replayed(resolution, self._words(entry), lang, system)
         self._replies.compare(entry, replayed)

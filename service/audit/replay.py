@@ -7,7 +7,7 @@ from typing import Any
 from ledger.entry import canonical, canonical_plain
 from ledger.errors import LedgerError, UnknownVersion
 from rules import engine
-from rules.contract import Resolution, State
+from rules.contract import Context, Resolution, State
 from rules.refusal import Refusal
 from rules.store import Records
 from service.audit.findings import Breach, Withheld
@@ -61,6 +61,7 @@ class Games:
         self._scratch = scratch
         self._games: dict[str, _Game] = {}
         self._version = 1
+        self._context: tuple[object, Context] | None = None
 
     def __len__(self) -> int:
         return len(self._games)
@@ -68,13 +69,19 @@ class Games:
     def state(self, game: str) -> State:
         return self._game(game)
 
+    def context(self, play: Mapping[str, Any]) -> Context:
+        """The latest is kept, as a command's tag is read in it and the command then replayed."""
+        if self._context is None or self._context[0] is not play["context"]:
+            self._context = play["context"], context_of(play)
+        return self._context[1]
+
     def replay(self, play: Mapping[str, Any]) -> Resolution:
         """`play` is an accepted command's record, joined with its sealed part. It may raise `Withheld`."""
         game = self._game(play["game"])
         if game.dark_from is not None:
             raise Breach(f"it cannot be replayed, because entry {game.dark_from} of its game is withheld")
         self._check_version(play)
-        resolution = _resolve(game, play)
+        resolution = _resolve(self, game, play)
         if canonical_plain(outcome := resolution.outcome.fields(str)) != canonical_plain(play["outcome"]):
             raise Breach(f"wrong outcome: {_difference(play['outcome'], outcome)}")
         _check_number(play, resolution.roll)
@@ -117,13 +124,13 @@ class Games:
         return self._games[id]
 
 
-def _resolve(game: _Game, play: Mapping[str, Any]) -> Resolution:
+def _resolve(games: Games, game: _Game, play: Mapping[str, Any]) -> Resolution:
     CONTEXT.check(play["context"])
     if play["context"]["written"] // SECOND != play["time"]:
         raise Breach("it gives two different times for its post")
     dice = _LoggedDice(play["dice"])
     try:
-        resolution = engine.resolve(game, play["command"], context_of(play), dice)
+        resolution = engine.resolve(game, play["command"], games.context(play), dice)
     except (LedgerError, ScratchError, Withheld):
         raise
     except Refusal as refusal:

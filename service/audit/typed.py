@@ -10,13 +10,13 @@ from ledger.entry import canonical_plain
 from rules import editions, engine
 from rules.books.packing import book_in
 from rules.codec import decode
-from rules.contract import Reading, State
+from rules.contract import Reading
 from rules.refusal import Refusal
 from rules.store import Records
 from rules.tables.model import RollTable
 from service.audit.findings import Breach, Withheld
+from service.audit.replay import Games
 from service.audit.scratch import Scratch, ScratchError
-from service.log.records import context_of
 from service.rulebooks.offer import Offering
 from service.rulebooks.reading import read_rulebook
 from service.surroundings import PostFacts
@@ -89,14 +89,14 @@ class Words:
 
 
 def check_reading(
-    state: State, words: Words, play: Mapping[str, Any], text: Mapping[str, Any], tag: Tag
+    games: Games, words: Words, play: Mapping[str, Any], text: Mapping[str, Any], tag: Tag
 ) -> Reading | None:
     """Raises `Breach` if an accepted command is not what its tag says. None if the log lacks the names to tell."""
     logged, logged_words = canonical_plain(play["command"]).decode(), text.get("words", {})
-    if "several" in play["command"] and any(foe not in words.names() for foe in Records(state).game().hidden):
+    if "several" in play["command"] and not words.names().keys() >= set(_hidden_foes(games, play)):
         return None  # Their numbers may go on from a hidden foe's.
     words.macro_erased = False
-    reading = _read(state, words, play, tag)
+    reading = _read(games, words, play, tag)
     if words.macro_erased:
         return None
     if not _agrees(reading, logged):
@@ -105,7 +105,7 @@ def check_reading(
         if any(id.startswith("c") and id not in words.names() and id not in logged_words for id in ids):
             return None
         people = list(dict.fromkeys([*(id for id in ids if id.startswith("p")), *words.people()]))
-        guessed = _guessed(state, words, play, tag, people)
+        guessed = _guessed(games, words, play, tag, people)
         reading = next((one for one in islice(guessed, _MOST_GUESSES) if _agrees(one, logged)), None)
         if reading is None and any(True for _ in guessed):
             return None
@@ -142,18 +142,22 @@ def note_words(words: Words, play: Mapping[str, Any], text: Mapping[str, Any] | 
         words.learn(text.get("words", {}))
 
 
+def _hidden_foes(games: Games, play: Mapping[str, Any]) -> Sequence[str]:
+    return Records(games.state(play["game"])).game().hidden
+
+
 def _ids_in(command: Mapping[str, Any]) -> list[str]:
     """A master's own text may look like one."""
     return _ID.findall(canonical_plain({**command, "rulebooks": None, "table": None}).decode())
 
 
-def _read(state: State, words: Words, play: Mapping[str, Any], tag: Tag) -> Reading | None:
+def _read(games: Games, words: Words, play: Mapping[str, Any], tag: Tag) -> Reading | None:
     try:
         # Which rulebooks were on offer is the service's to say. The log has those that the command brought.
         command = play["command"]
         pasted = decode(RollTable, json.dumps(command["table"])).rows if "table" in command else ()
-        offering = Offering(state, editions.brought_by(command), pasted)
-        return engine.read(tag.command, offering, context_of(play), words)
+        offering = Offering(games.state(play["game"]), editions.brought_by(command), pasted)
+        return engine.read(tag.command, offering, games.context(play), words)
     except (ScratchError, Withheld):
         raise
     except Refusal as refusal:
@@ -169,7 +173,7 @@ def _agrees(reading: Reading | None, logged: str) -> bool:
 
 
 def _guessed(
-    state: State, words: Words, play: Mapping[str, Any], tag: Tag, people: Sequence[str]
+    games: Games, words: Words, play: Mapping[str, Any], tag: Tag, people: Sequence[str]
 ) -> Iterator[Reading | None]:
     """Reading stops at the first name that means nobody, so the names come to light one by one."""
     tried = 0
@@ -178,4 +182,4 @@ def _guessed(
         tried = len(names)
         for guess in product(people, repeat=tried):
             words.guesses = dict(zip(names, guess, strict=True))
-            yield _read(state, words, play, tag)
+            yield _read(games, words, play, tag)

@@ -12,7 +12,7 @@ Span = tuple[int, int]
 _BLANK = "\x00"
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 #: A post without any of these has no Markdown quote and no code.
-_MARKDOWN_SIGNS = re.compile(r"[>`\t]|~~~|    ")
+_MARKDOWN_SIGNS = (">", "`", "\t", "~~~", "    ")
 _BACKTICKS = re.compile(r"(?<!\\)(\\*+)(`+)")
 _BBCODE = {
     markup: re.compile(rf"""\[(/?)({names})(?:=(?:"[^"\n]*+"(?=\\?\])|[^\[\]]*+)| [^\[\]]*+)?\\?\]""", re.I | re.A)
@@ -22,7 +22,11 @@ _BBCODE = {
 
 def may_quote(text: str) -> bool:
     """False for a text that has neither a quote nor code in any markup."""
-    return bool(_MARKDOWN_SIGNS.search(text) or _BBCODE["bbcode"].search(text))
+    return _has_markdown(text) or bool(_BBCODE["bbcode"].search(text))
+
+
+def _has_markdown(text: str) -> bool:
+    return any(map(text.__contains__, _MARKDOWN_SIGNS))
 
 
 def without_quotes_and_code(text: str, markup: Markup, version: int = 2) -> str:
@@ -30,7 +34,7 @@ def without_quotes_and_code(text: str, markup: Markup, version: int = 2) -> str:
     if not may_quote(text):
         return text
     quotes: list[Span] = []
-    if markup == "markdown" and _MARKDOWN_SIGNS.search(text):
+    if markup == "markdown" and _has_markdown(text):
         code, quotes = _markdown_spans(text)
         text = _blanked(text, code)
     return _blanked(text, quotes + _bbcode_spans(text, markup, version))
