@@ -15,15 +15,24 @@ from service.storage.packed import Packed, pack, unpack
 
 Values = Mapping[str, Any]
 
-_DIALECT = sqlite.dialect(paramstyle="named")
+#: The driver lets go of the interpreter for each named parameter, and under load must wait to get it back.
+_DIALECT = sqlite.dialect(paramstyle="qmark")
 
 
 @dataclass(frozen=True, slots=True)
 class _Compiled:
     sql: str
+    #: The names of its parameters, in order.
+    order: Sequence[str]
     #: The values that are written in the statement itself.
     fixed: Values
     packed: Sequence[str]
+
+    def parameters(self, row: Values) -> list[Any]:
+        values = {**self.fixed, **row}
+        for name in self.packed:
+            values[name] = None if values[name] is None else pack(values[name])
+        return [values[name] for name in self.order]
 
 
 class Prepared:
@@ -67,10 +76,7 @@ class Prepared:
     def _on_sqlite(self, connection: Connection, rows: Sequence[Values]) -> tuple[sqlite3.Cursor, list[Any]]:
         names = tuple(rows[0])
         compiled = self._compiled.get(names) or self._compiled.setdefault(names, self._compile(names))
-        bound = [{**compiled.fixed, **row} for row in rows]
-        for name in compiled.packed:
-            for row in bound:
-                row[name] = None if row[name] is None else pack(row[name])
+        bound = list(map(compiled.parameters, rows))
         driver: Any = connection.connection.dbapi_connection
         try:
             cursor = driver.executemany(compiled.sql, bound) if bound[1:] else driver.execute(compiled.sql, bound[0])
@@ -83,6 +89,7 @@ class Prepared:
         binds = {name: bind for bind, name in compiled.bind_names.items()}
         return _Compiled(
             str(compiled),
+            compiled.positiontup,
             {name: bind.value for name, bind in binds.items() if not bind.required},
             [name for name, bind in binds.items() if isinstance(bind.type, Packed)],
         )
