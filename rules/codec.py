@@ -9,6 +9,7 @@ from dataclasses import MISSING, fields, is_dataclass
 from functools import cache, lru_cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from weakref import WeakValueDictionary
 
 from rules.contract import Json
 from rules.recent import Recent
@@ -18,6 +19,8 @@ R = TypeVar("R")
 #: Longer records, such as tables, are cached by their size instead of their number.
 _SHORT = 4_000
 _LONG = Recent[Any](1_000_000)
+#: The records with a `weakref_slot` that are still in use. So a report is made anew from the last one's exchanges.
+_HELD = WeakValueDictionary[tuple[type, str], Any]()
 
 
 def encode(record: object) -> str:
@@ -34,7 +37,12 @@ def decode(kind: type[R], text: str) -> R:
 
 @lru_cache(maxsize=256)
 def _decoded(kind: type, text: str) -> Any:
-    return _reader(kind)(json.loads(text))
+    record = _HELD.get((kind, text))
+    if record is None:
+        record = _reader(kind)(json.loads(text))
+        if hasattr(record, "__weakref__"):
+            _HELD[kind, text] = record
+    return record
 
 
 def _set_fields(record: object) -> dict[str, Any]:

@@ -225,7 +225,7 @@ class Correction:
     bonus: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Exchange:
     """An attack with its answer, a shot, a `damage`, `heal` or `temphp`. Until it is answered, its number is 0."""
 
@@ -323,7 +323,7 @@ class ClosedRolls:
     count: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Roll:
     """All that `correct`, `void` and karma need of an earlier roll. A sealed one holds nothing but that fact."""
 
@@ -463,7 +463,7 @@ class Opening:
     roll: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Event:
     """Something in a fight that is no exchange."""
 

@@ -57,6 +57,10 @@ class Records:
             raise LookupError(f"the game's state has no {key}")
         return record
 
+    def _all(self, kind: type[R], keys: list[str]) -> list[R]:
+        self.expect(keys)
+        return [self._need(kind, key) for key in keys]
+
     def game(self) -> Game:
         return self.load(Game, "game") or _NEW_GAME
 
@@ -85,6 +89,9 @@ class Records:
     def roll(self, number: int) -> Roll:
         return self._need(Roll, f"roll:{number}")
 
+    def some_rolls(self, numbers: Iterable[int]) -> list[Roll]:
+        return self._all(Roll, [f"roll:{number}" for number in numbers])
+
     def closed_rolls(self) -> ClosedRolls:
         return self.load(ClosedRolls, "closed") or ClosedRolls()
 
@@ -103,11 +110,10 @@ class Records:
         return self._need(Exchange, f"exchange:{fight}:{number}")
 
     def exchanges(self, fight: Fight) -> list[Exchange]:
-        self.expect(f"exchange:{fight.number}:{number}" for number in range(1, fight.exchanges + 1))
-        return [self.exchange(fight.number, number) for number in range(1, fight.exchanges + 1)]
+        return self._all(Exchange, [f"exchange:{fight.number}:{number}" for number in range(1, fight.exchanges + 1)])
 
     def events(self, fight: Fight) -> list[Event]:
-        return [self._need(Event, f"event:{fight.number}:{number}") for number in range(1, fight.events + 1)]
+        return self._all(Event, [f"event:{fight.number}:{number}" for number in range(1, fight.events + 1)])
 
 
 class Store(Records):

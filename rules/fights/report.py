@@ -93,12 +93,11 @@ class Report:
 
 
 def report_of(store: Store, fight: Fight) -> Report:
-    opening, exchanges, events = store.opening(fight.number), store.exchanges(fight), store.events(fight)
-    lines = lines_of(store, fight)
-    entries: list[Line | Aside] = list(lines)
-    entries += [
-        Aside(event, store.roll(event.roll) if event.kind == "roll" and event.roll else None) for event in events
-    ]
+    opening, lines, events = store.opening(fight.number), lines_of(store, fight), store.events(fight)
+    exchanges = [line.exchange for line in lines]
+    rolled = {place: event.roll for place, event in enumerate(events) if event.kind == "roll" and event.roll}
+    rolls = dict(zip(rolled, store.some_rolls(rolled.values()), strict=True))
+    entries: list[Line | Aside] = [*lines, *(Aside(event, rolls.get(place)) for place, event in enumerate(events))]
     entries.sort(key=lambda entry: entry.exchange.number if isinstance(entry, Line) else entry.event.after)
     points = (
         *early_falls(lines),

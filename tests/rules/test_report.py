@@ -159,6 +159,14 @@ def test_the_report_shows_a_correction_with_its_reason_and_the_new_hit_points():
     assert "a stone wall" in game.post("ana", "report").text()
 
 
+def test_a_new_report_decodes_only_the_exchanges_that_changed():
+    game = long_duel(300)
+    before = views.report(game.world, 1)
+    game.play("gm", 'correct exchange=2 damage=10 reason="a stone wall"')
+    pairs = zip(before.lines, views.report(game.world, 1).lines, strict=True)
+    assert [new.exchange.number for old, new in pairs if new.exchange is not old.exchange] == [2]
+
+
 def test_a_fight_without_turns_lists_its_rolls():
     game = Game("rollunder")
     game.play("gm", "fight @ana @ben")
