@@ -4,24 +4,21 @@ A gateway talks to its configured address alone. It follows no redirect, uses no
 an answer that is too slow or too large.
 """
 
-import http.client
-import io
-import os
-import socket
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from functools import cached_property
+from json import dumps
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
-import requests
-import urllib3
-from requests.adapters import HTTPAdapter
-from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import ConnectTimeoutError, HTTPError, MaxRetryError
+from urllib3 import BaseHTTPResponse, HTTPConnectionPool, Timeout, make_headers
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, ReadTimeoutError, SSLError
+from urllib3.util import Url, parse_url
 
+from webhooks.connections import authorities, pool_for
 from webhooks.errors import ForumError, Malformed, PermanentError, TemporaryError
 from webhooks.payloads import read_json
 
@@ -114,10 +111,7 @@ class Gateway:
         self._headers = {"User-Agent": "Rollwarden", "Accept": "application/json", **(headers or {})}
         self._answer_seconds = answer_seconds
         self._max_bytes = max_bytes
-        self._verify: str | bool = os.environ.get("REQUESTS_CA_BUNDLE") or True
-        # An adapter without a session: a session would read proxies and .netrc on each request, and keep cookies.
-        self._transport = _Transport(pool_connections=1, pool_maxsize=8)
-        self._transport.poolmanager.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}
+        self._trusted = authorities()
 
     def request(
         self,
@@ -133,93 +127,80 @@ class Gateway:
 
         `path` is added to the base address; without one, the base address is requested exactly as configured.
         """
-        url = f"{self._base_url.rstrip('/')}/{path.lstrip('/')}" if path else self._base_url
         wrote = method != "GET"
-        prepared = requests.PreparedRequest()
         try:
-            # The steps of `prepare`, without those for cookies and hooks.
-            prepared.prepare_method(method)
-            prepared.prepare_url(url, params)
-            prepared.prepare_headers({**self._headers, **(headers or {})})
-            prepared.prepare_body(data, None, json)
-            prepared.prepare_auth(None)
+            body, content_type = _body(json, data)
+            response = self._pool.urlopen(
+                method,
+                self._target(path, params),
+                body,
+                {**content_type, **self._headers, **(headers or {}), **self._credentials},
+                redirect=False,
+                assert_same_host=False,
+                preload_content=False,
+            )
+            return HttpAnswer(response.status, response.headers, self._read(response, wrote), self.host, wrote)
         except ValueError:
             raise TemporaryError(f"the address or key configured for {self.host} cannot be sent") from None
-        try:
-            timeout = (CONNECT_SECONDS, self._answer_seconds)
-            with self._transport.send(prepared, stream=True, timeout=timeout, verify=self._verify) as response:
-                body = bytearray()
-                for chunk in response.iter_content(64 * 1024):
-                    body += chunk
-                    if len(body) > self._max_bytes:
-                        raise TemporaryError(f"{self.host} answered over {self._max_bytes} bytes", unsure=wrote)
-        except (OSError, HTTPError, ValueError) as error:
+        except (OSError, HTTPError) as error:
             raise self._no_answer(error, wrote) from None
-        return HttpAnswer(response.status_code, response.headers, bytes(body), self.host, wrote)
+
+    @cached_property
+    def _pool(self) -> HTTPConnectionPool:
+        return pool_for(self._base_url, self._trusted, Timeout(connect=CONNECT_SECONDS, read=self._answer_seconds))
+
+    @cached_property
+    def _address(self) -> Url:
+        return parse_url(self._base_url)
+
+    @cached_property
+    def _credentials(self) -> dict[str, str]:
+        """Of an address with a user and a password."""
+        user, colon, password = (self._address.auth or "").partition(":")
+        if not colon:
+            return {}
+        return {"Authorization": make_headers(basic_auth=f"{unquote(user)}:{unquote(password)}")["authorization"]}
+
+    def _target(self, path: str, params: Mapping[str, str | int] | None) -> str:
+        address = parse_url(f"{self._base_url.rstrip('/')}/{path.lstrip('/')}") if path else self._address
+        if not params:
+            return address.request_uri
+        return address._replace(query="&".join(filter(None, [address.query, urlencode(params)]))).request_uri
+
+    def _read(self, response: BaseHTTPResponse, wrote: bool) -> bytes:
+        body = bytearray()
+        try:
+            for chunk in response.stream(64 * 1024):
+                body += chunk
+                if len(body) > self._max_bytes:
+                    response.close()
+                    raise TemporaryError(f"{self.host} answered over {self._max_bytes} bytes", unsure=wrote)
+        except ValueError as error:
+            raise self._no_answer(error, wrote) from None
+        finally:
+            response.release_conn()
+        return bytes(body)
 
     def _no_answer(self, error: Exception, wrote: bool) -> TemporaryError:
-        # The libraries' own messages repeat the whole address, so none is passed on.
-        cause = error.args[0] if error.args else None
-        if isinstance(cause, MaxRetryError) and isinstance(cause.reason, ConnectTimeoutError):
+        # The library's own messages repeat the whole address, so none is passed on.
+        if isinstance(error, ConnectTimeoutError):
             # urllib3 files refused connections and unknown names under this class too.
             return TemporaryError(f"could not connect to {self.host}")
-        if isinstance(error, requests.exceptions.SSLError):
+        if isinstance(error, SSLError):
             return TemporaryError(f"no secure connection to {self.host}; check its certificate", unsure=wrote)
-        if isinstance(error, requests.Timeout) or isinstance(cause, urllib3.exceptions.TimeoutError):
+        if isinstance(error, ReadTimeoutError):
             return TemporaryError(f"{self.host} did not answer within {self._answer_seconds:g} s", unsure=wrote)
         return TemporaryError(f"{self.host} broke off the connection or garbled its answer", unsure=wrote)
 
 
-class _Transport(HTTPAdapter):
-    def build_response(self, req: requests.PreparedRequest, resp: Any) -> requests.Response:
-        """Without the search for cookies."""
-        response = requests.Response()
-        response.status_code, response.raw = resp.status, resp
-        response.headers.update(resp.headers)
-        return response
-
-
-class _DeadlineReader(io.RawIOBase):
-    """Makes a socket's timeout count for the whole answer. Alone it counts for each read, and a drip never ends."""
-
-    def __init__(self, raw: io.RawIOBase, sock: socket.socket) -> None:
-        self._raw = raw
-        self._sock = sock
-        self._deadline = time.monotonic() + (sock.gettimeout() or ANSWER_SECONDS)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int | None:
-        left = self._deadline - time.monotonic()
-        if left <= 0:
-            raise TimeoutError("timed out")
-        self._sock.settimeout(left)
-        return self._raw.readinto(buffer)
-
-    def close(self) -> None:
-        self._raw.close()
-        super().close()
-
-
-class _Response(http.client.HTTPResponse):
-    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
-        super().__init__(sock, *args, **kwargs)
-        raw: Any = self.fp.detach()
-        self.fp = io.BufferedReader(_DeadlineReader(raw, sock))  # type: ignore[assignment, unused-ignore]
-
-
-class _Connection(HTTPConnection):
-    response_class = _Response
-
-
-class _TlsConnection(HTTPSConnection):
-    response_class = _Response
-
-
-class _Pool(urllib3.HTTPConnectionPool):
-    ConnectionCls = _Connection
-
-
-class _TlsPool(urllib3.HTTPSConnectionPool):
-    ConnectionCls = _TlsConnection
+def _body(
+    json: Mapping[str, Any] | None, data: bytes | Mapping[str, str] | None
+) -> tuple[bytes | None, dict[str, str]]:
+    """With the header that names its type."""
+    if isinstance(data, bytes):
+        return data, {}
+    if data:
+        return urlencode(data).encode(), {"Content-Type": "application/x-www-form-urlencoded"}
+    if json is not None:
+        return dumps(json).encode(), {"Content-Type": "application/json"}
+    return None, {}

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from email.utils import formatdate
 
 import pytest
+import requests
 
 from webhooks.errors import PermanentError, TemporaryError
 from webhooks.gateway import Gateway, HttpAnswer
@@ -22,10 +23,10 @@ def server(answer, tls=None):
     """Calls `answer(connection)` for each request. Gives the address, and the requests by connection."""
     connections = []
 
-    def serve(connection, requests):
+    def serve(connection, heard):
         with suppress(OSError), tls.wrap_socket(connection, server_side=True) if tls else connection as connection:
             while request := connection.recv(65536):
-                requests.append(request)
+                heard.append(request)
                 answer(connection)
 
     def accept():
@@ -109,6 +110,44 @@ def test_requests_go_to_the_configured_address_alone(monkeypatch):
     assert visits == []
 
 
+@pytest.mark.parametrize(
+    ("base", "path", "given"),
+    [
+        ("http://{}", "", {}),
+        ("http://bot:p%40ss@{}/replies?token=a%20b", "", {"data": b"{}"}),
+        ("http://{}/città/", "/api/user/Zoë B", {"params": {"q": "a&b ü", "page": 2}}),
+        ("http://{}/index.php?action=x", "", {"params": {"do": "y"}, "data": {"text": "a=b ü"}}),
+        ("http://{}/forum", "posts%2F7/../8#top", {"json": {"text": "ü"}}),
+    ],
+)
+def test_a_request_is_spelled_as_the_requests_library_spells_it(base, path, given):
+    def spelled(send):
+        def after_the_body(connection):
+            if b"".join(connections[0]).endswith(body or b"\r\n\r\n"):
+                answering()(connection)
+
+        with server(after_the_body) as (url, connections):
+            send(base.format(url.removeprefix("http://")))
+        line, *headers = b"".join(connections[0]).split(b"\r\n")
+        return line, sorted(header for header in headers if header.startswith((b"Content", b"Authorization")))
+
+    def by_requests(url):
+        with requests.Session() as session:
+            session.trust_env = False
+            session.post(f"{url.rstrip('/')}/{path.lstrip('/')}" if path else url, **given)
+
+    body = requests.Request("POST", "http://localhost", **given).prepare().body
+    body = body.encode() if isinstance(body, str) else body
+    assert spelled(lambda url: Gateway(url).request("POST", path, **given)) == spelled(by_requests)
+
+
+@pytest.mark.parametrize(("base", "key"), [("ftp://{}", "k"), ("http://{}:x", "k"), ("http://{}", "k\nX: y")])
+def test_an_address_or_key_that_cannot_be_sent_is_named_and_not_repeated(base, key):
+    with server(answering()) as (url, connections), pytest.raises(TemporaryError, match="cannot be sent") as failure:
+        Gateway(base.format(url.removeprefix("http://")), {"Api-Key": key}).request("POST")
+    assert not failure.value.unsure and not any(connections)
+
+
 def test_a_certificate_is_checked_against_the_configured_authority(tmp_path, monkeypatch):
     openssl = shutil.which("openssl") or pytest.skip("openssl is not on PATH")
     request = (
@@ -129,9 +168,9 @@ def test_connections_are_reused_across_threads_and_no_cookie_comes_back():
     with server(answering(head=b"200 OK\r\nSet-Cookie: sid=1")) as (url, connections), ThreadPoolExecutor(4) as pool:
         gateway = Gateway(f"{url}/forum/")
         assert list(pool.map(lambda _: gateway.request("GET", "/api").json(), range(40))) == [{}] * 40
-    requests = [request for connection in connections for request in connection]
+    heard = [request for connection in connections for request in connection]
     assert len(connections) <= 4
-    assert all(request.startswith(b"GET /forum/api ") and b"sid" not in request for request in requests)
+    assert all(request.startswith(b"GET /forum/api ") and b"sid" not in request for request in heard)
 
 
 @pytest.mark.parametrize(

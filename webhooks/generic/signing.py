@@ -45,4 +45,5 @@ def verify(key: bytes, headers: Mapping[str, str], body: bytes) -> None:
 def _signature(key: bytes, message_id: str, timestamp: str, body: bytes) -> str:
     # WSGI decodes headers as Latin-1, so this gives back the bytes that the sender signed.
     signed = f"{message_id}.{timestamp}.".encode("latin-1", "replace") + body
-    return "v1," + base64.b64encode(hmac.digest(key, signed, "sha256")).decode()
+    # `hmac.digest` would let go of the interpreter, and under load must wait to get it back.
+    return "v1," + base64.b64encode(hmac.new(key, signed, "sha256").digest()).decode()
