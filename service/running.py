@@ -12,6 +12,7 @@ from service.log.forum_log import Forked, ForumLog
 from service.log.opening import open_log, prepare_log
 from service.log.restricting import restrict_categories
 from service.problems import Problem
+from service.rush import Rush
 from service.storage.database import Database
 from service.storage.leases import Leases
 from service.storage.schema import migrate
@@ -32,6 +33,7 @@ class ConnectedForum:
     #: When the forum was connected. Earlier posts are not rolled.
     since: int
     workload: Workload = field(default_factory=Workload, compare=False)
+    rush: Rush = field(default_factory=Rush, compare=False)
 
     @property
     def name(self) -> str:

@@ -11,9 +11,17 @@ from sqlalchemy.exc import OperationalError
 from service.adjudication.judge import Judge
 from service.adjudication.judgement import Judgement
 from service.adjudication.recording import record
-from service.adjudication.waiting import Waiting, fairest_games, is_catching_up, lease_name, waiting_posts
+from service.adjudication.waiting import (
+    POSTS_AT_ONCE,
+    Waiting,
+    fairest_games,
+    is_catching_up,
+    lease_name,
+    waiting_posts,
+)
 from service.problems import Problem
 from service.running import ConnectedForum, Service
+from service.rush import Patience
 from service.storage.leases import Holder
 from service.workload import Workload
 
@@ -30,19 +38,23 @@ _turns: dict[str, threading.Lock] = {}
 
 
 def adjudicate(service: Service, forum: ConnectedForum) -> None:
+    patience = Patience(service.stopping)
     while not service.stopping.is_set():
+        patience.hold_back_while(forum.rush.is_arriving)
         with _turn(forum.name):
             with service.database.read() as connection:
                 if forum.adapter.poll_interval and is_catching_up(connection, forum.name):
                     return
                 due = fairest_games(connection, forum.name, forum.workload.burdens())
             if not due:
+                forum.rush.note_idle()
                 return
             with service.leases.holder() as holder:
                 with service.database.write(durable=False) as connection:
                     holder.take(connection, *map(lease_name, due))
                 taken = [game for game in due if lease_name(game) in holder.lapses]
                 judgements = _adjudicate_games(service, forum, holder, taken) if taken else []
+        forum.rush.note_backlog(len(judgements) == POSTS_AT_ONCE)
         if any(judgement.reply for judgement in judgements):
             service.wake("deliver", forum.name)
 
@@ -84,8 +96,8 @@ def _judge_in_order(judge: Judge, waiting: list[Waiting], workload: Workload) ->
     seen_posts: set[int] = set()
     deadline = time.monotonic() + SHARING_SECONDS
     for one in waiting:
-        # A burdened author's post waits for the next choice of games, so that nobody's commit waits for it.
-        if judgements and workload.burden(one.person):
+        # A costly author's post waits for the next choice of games, so that nobody's commit waits for it.
+        if judgements and workload.is_costly(one.person):
             break
         # A post's next version is judged against what this commit stores of the last.
         if one.post in seen_posts or (judgements and time.monotonic() > deadline):

@@ -13,7 +13,7 @@ from service.log.keys import Keys
 from service.log.records import Version
 from service.storage.packed import Packed
 from service.storage.prepared import Prepared
-from service.workload import IN_PLAY
+from service.workload import FLOODING, IN_PLAY
 from webhooks.posts import Visibility
 
 #: A commit is shared by the waiting posts of this many games, and by this many posts at most.
@@ -36,7 +36,8 @@ _GAMES = Prepared(
 """)
 )
 # Each due game, with the author of its next post, and whether that author is the only one who waits in it.
-_NEXT_AUTHORS = text(f"""
+_NEXT_AUTHORS = Prepared(
+    text(f"""
     SELECT game, person, alone FROM (
         SELECT inbox.game, posts.person, MIN(inbox.id) OVER its_posts AS oldest,
             MIN(posts.person) OVER its_posts = MAX(posts.person) OVER its_posts AS alone,
@@ -47,6 +48,7 @@ _NEXT_AUTHORS = text(f"""
         WINDOW its_posts AS (PARTITION BY inbox.game)
     ) AS due WHERE turn = 1 ORDER BY oldest
 """)
+)
 _CATCHING_UP = Prepared(
     text("""
     SELECT 1 FROM contacts WHERE forum = :forum AND started_at > :recently
@@ -118,12 +120,13 @@ def due_games(connection: Connection, forum: str) -> list[str]:
 
 
 def fairest_games(connection: Connection, forum: str, burdens: Mapping[str, float]) -> list[str]:
-    """The games whose next author has no burden. Failing those, one game of the least burdened author."""
+    """The games whose next author has no burden; failing those, a flood's; or one game of the least costly author."""
     if not burdens:
         return due_games(connection, forum)
-    due = connection.execute(_NEXT_AUTHORS, {"forum": forum, "now": clock.now()}).all()
-    if light := [row.game for row in due if row.person not in burdens]:
-        return light[:GAMES_AT_ONCE]
+    due = _NEXT_AUTHORS.all(connection, {"forum": forum, "now": clock.now()})
+    for burden in (None, FLOODING):
+        if cheap := [row.game for row in due if burdens.get(row.person) == burden]:
+            return cheap[:GAMES_AT_ONCE]
     # The second thread stays free for the others while an author's post is being played.
     heavy = [row for row in due if burdens[row.person] != IN_PLAY]
     return [min(heavy, key=lambda row: (burdens[row.person], row.alone)).game] if heavy else []

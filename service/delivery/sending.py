@@ -10,6 +10,7 @@ from service import clock
 from service.delivery.bare import bare_reply
 from service.delivery.outbox import Claim, claim_next, next_due_at, settle
 from service.running import ConnectedForum, Service
+from service.rush import Patience
 from service.storage.leases import RENEW_SECONDS, Holder, any_free
 from webhooks.errors import ForumError, PermanentError, TemporaryError
 from webhooks.posts import Sent
@@ -55,8 +56,11 @@ def _send_while_due(service: Service, forum: ConnectedForum, holder: Holder, lan
         settle(connection, forum, claims, outcomes)
         return go_on(connection)
 
-    claims = commit(begin)
+    claims, patience = commit(begin), Patience(service.stopping)
     while claims:
+        # A forum that takes one reply at a time is slower than we are, and none of its time is to be wasted.
+        if most > 1:
+            patience.hold_back_while(forum.rush.is_being_judged)
         claims = commit(partial(finish, claims, _send_in_a_row(service, forum, claims)))
 
 

@@ -57,6 +57,8 @@ class Inbox:
             raise CouldNotStore from error
         if note_heard:
             self._heard[name] = clock.now()
+        if due:
+            forum.rush.note_post()
         for job in due:
             self._service.wake(job, name)
         return ignored[0] if ignored and len(ignored) == len(arrivals) else None

@@ -7,7 +7,7 @@ import pytest
 from rules import engine
 from service import workload
 from service.adjudication import inbox
-from service.adjudication.waiting import GAMES_AT_ONCE
+from service.adjudication.waiting import GAMES_AT_ONCE, POSTS_AT_ONCE
 from service.storage.tables import entries
 from tests.support.exports import verified
 
@@ -48,6 +48,19 @@ def test_it_is_found_behind_more_games_than_share_a_commit(forum):
         forum.send("created", f"costly{number}", "/r odds 1d4; odds 1d4; odds 1d4", thread=str(number))
     forum.send("created", "roll", "/r 1d6", by="ben", thread="other")
     assert played(forum).index("roll") == 1
+
+
+@pytest.mark.parametrize("threads", [1, 50])
+def test_a_flood_of_cheap_posts_is_overtaken_and_still_shares_its_commits(forum, threads, monkeypatch):
+    monkeypatch.setattr(workload, "FLOOD_SECONDS", 3600)
+    for number in range(3 * POSTS_AT_ONCE):
+        forum.send("created", f"flood{number}", "/r 1d6", thread=str(number % threads))
+    forum.send("created", "roll", "/r 1d6", by="ben", thread="other")
+    commits = []
+    forum.service.database.on_commit = lambda: commits.append(1)
+    order = played(forum)
+    assert (order.index("roll"), len(order)) == (POSTS_AT_ONCE, 3 * POSTS_AT_ONCE + 1)
+    assert len(commits) < 20
 
 
 def test_a_games_posts_stay_in_order_and_one_in_which_others_wait_goes_first(forum):
