@@ -8,6 +8,7 @@ import base64
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ledger.checkpoint import Checkpoint
 from ledger.errors import FormatError
@@ -34,8 +35,7 @@ class Evidence:
     signature: bytes
 
     def __str__(self) -> str:
-        digits = base64.b32encode(self.root + self.signature).decode().rstrip("=").lower()
-        return f"rw1-{self.entry}-{self.size}-{digits}"
+        return f"rw1-{self.entry}-{_spelled(self.size, self.root, self.signature)}"
 
     def open(self, verifier: Verifier) -> Checkpoint:
         """The checkpoint, if this key signed it."""
@@ -49,9 +49,19 @@ class Evidence:
 
 
 def evidence_line(entry: int, note: str) -> str:
+    return f"rw1-{entry}-{_spelled_note(note)}"
+
+
+@lru_cache(maxsize=8)
+def _spelled_note(note: str) -> str:
+    """The replies of a burst share a note."""
     text, signatures = split_note(note)
     checkpoint = Checkpoint.parse(text)
-    return str(Evidence(entry, checkpoint.size, checkpoint.root, signatures[0].value))
+    return _spelled(checkpoint.size, checkpoint.root, signatures[0].value)
+
+
+def _spelled(size: int, root: bytes, signature: bytes) -> str:
+    return f"{size}-{base64.b32encode(root + signature).decode().rstrip('=').lower()}"
 
 
 def find_evidence(text: str) -> list[Evidence]:

@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 QUEUE = "rollwarden"
 TASK = "rollwarden.run"
-#: The posts that arrive this soon after a message share the next one.
-GATHER_SECONDS = 0.03
+#: The posts that arrive this soon after a message share the next one. While they keep coming, the time doubles.
+GATHER_SECONDS, LONGEST_GATHER_SECONDS = 0.03, 0.12
 #: After a failure the broker is left alone this long.
 QUIET_SECONDS = 5.0
 
@@ -71,10 +71,12 @@ class Publisher:
         while True:
             try:
                 with self._app.connection_for_write() as connection:
+                    producer, gather = connection.Producer(), GATHER_SECONDS
                     while True:
                         for message in self._await_due():
-                            _send(connection, message)
-                        time.sleep(GATHER_SECONDS)
+                            _send(producer, message)
+                        time.sleep(gather)
+                        gather = min(2 * gather, LONGEST_GATHER_SECONDS) if self._due else GATHER_SECONDS
             except Exception as error:  # kombu, redis and the socket each raise their own.
                 log.warning("the broker is down; workers find posts by sweeping", extra={"cause": type(error).__name__})
                 time.sleep(QUIET_SECONDS)
@@ -86,10 +88,10 @@ class Publisher:
         return due
 
 
-def _send(connection: Any, arguments: tuple[Job, str]) -> None:
+def _send(producer: Any, arguments: tuple[Job, str]) -> None:
     """A task in Celery's message protocol 2. `send_task` works out routes, queues and events anew for each."""
     headers = {"lang": "py", "task": TASK, "id": str(uuid4())}
-    connection.Producer().publish((arguments, {}, {}), routing_key=QUEUE, headers=headers, serializer="json")
+    producer.publish((arguments, {}, {}), routing_key=QUEUE, headers=headers, serializer="json")
 
 
 def worker_app(runner: Runner) -> Celery:

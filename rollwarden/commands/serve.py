@@ -1,3 +1,4 @@
+import gc
 import socket
 import threading
 from pathlib import Path
@@ -32,6 +33,7 @@ def command(host: str, port: int, data: Path | None, config_file: Path | None) -
     stop = stop_signal()
     server = web_server(web_app(service), listener, service.config.limits.webhook_bytes)
     worker = start_worker(service)
+    _spare_the_collector()
     threading.Thread(target=server.run, name="web", daemon=True).start()
     click.echo(f"Rollwarden is ready at {address}")
     for name, forum in service.forums.items():
@@ -45,6 +47,13 @@ def command(host: str, port: int, data: Path | None, config_file: Path | None) -
     server.task_dispatcher.shutdown(cancel_pending=False)
     worker.stop()
     service.database.close()
+
+
+def _spare_the_collector() -> None:
+    """What is loaded by now stays for good, and a search of it for garbage would stop every thread."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(5_000)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -99,7 +99,9 @@ def claim_next(connection: Connection, forum: ConnectedForum, holder: str, most:
     )
     # Only the first is known to be due. Those behind it are too, unless they have been tried.
     untried = takewhile(lambda row: row.state == "waiting" and not row.attempts, rows[1:])
-    claims = [_claim(connection, forum, row, failures) for row in (*rows[:1], *untried)]
+    rows = [*rows[:1], *untried]
+    note = _checkpoint_for(connection, forum, [row for row in rows if not row.final])
+    claims = [_claim(forum, row, note, failures) for row in rows]
     if claims:
         sending = {"state": "sending", "holder": holder, "final": True}
         marks = [{"row": one.row, "text": one.reply.text, "unsure": one.unsure, **sending} for one in claims]
@@ -130,7 +132,10 @@ def retry_parked(connection: Connection, forum: str, row: int) -> bool:
     return connection.execute(afresh).rowcount == 1
 
 
-def _claim(connection: Connection, forum: ConnectedForum, row: Row[Any], forum_failures: int) -> Claim:
+def _claim(forum: ConnectedForum, row: Row[Any], note: str, forum_failures: int) -> Claim:
+    text = (
+        row.text if row.final else with_evidence(forum, row.text, row.lang, row.marker, evidence_line(row.entry, note))
+    )
     reply = Reply(
         id=row.reply_id,
         marker=row.marker,
@@ -138,7 +143,7 @@ def _claim(connection: Connection, forum: ConnectedForum, row: Row[Any], forum_f
         reply_to=None if row.local else row.post_id,
         reply_to_number=row.number,
         visibility=row.visibility,
-        text=row.text if row.final else _with_evidence(connection, forum, row),
+        text=text,
         results=json.loads(row.results),
         orphan=bool(row.deleted),
     )
@@ -161,10 +166,13 @@ def _fate(claim: Claim, outcome: Sent | ForumError | None) -> dict[str, Any]:
     return fate
 
 
-def _with_evidence(connection: Connection, forum: ConnectedForum, row: Row[Any]) -> str:
+def _checkpoint_for(connection: Connection, forum: ConnectedForum, rows: Sequence[Row[Any]]) -> str:
     """Signed here, not at adjudication: a checkpoint must never cover an entry that is not committed."""
-    note = forum.log.checkpoint_for_reply(connection, row.post_id, row.entry, row.received)
-    return with_evidence(forum, row.text, row.lang, row.marker, evidence_line(row.entry, note))
+    if not rows:
+        return ""
+    entry, received = max(row.entry for row in rows), max(row.received for row in rows)
+    *earlier, last = (row.post_id for row in rows)
+    return forum.log.checkpoint_for_reply(connection, last, entry, received, earlier)
 
 
 def with_evidence(forum: ConnectedForum, text: str, lang: str, marker: str, line: str) -> str:

@@ -103,12 +103,17 @@ class ForumLog:
             self.witness.note(signed.size, signed.root)
         return signed.size, signed.note
 
-    def checkpoint_for_reply(self, connection: Connection, post_id: str, entry: int, received: int) -> str:
-        """A signed note that covers the entry. In a burst, replies share one that was signed since their posts came."""
+    def checkpoint_for_reply(
+        self, connection: Connection, post_id: str, entry: int, received: int, earlier: Sequence[str] = ()
+    ) -> str:
+        """A signed note that covers the entry. In a burst, replies share one that was signed since their posts came.
+
+        The replies to the `earlier` posts get it too.
+        """
         signed = self._signed
         if signed.size <= entry or signed.at <= received:
             signed = self._sign_head(connection)
-        self.witness.note(signed.size, signed.root, post_id)
+        self.witness.extend(Sighting(signed.size, signed.root, post) for post in (*earlier, post_id))
         return signed.note
 
     def _sign_head(self, connection: Connection) -> _Signed:
