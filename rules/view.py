@@ -11,7 +11,7 @@ from rules.refusal import Refusal
 from rules.store import Records
 from rules.tables.model import RollTable
 from rules.tables.rows import value_in
-from rules.vocabulary import fold
+from rules.tables.storing import stored_table
 
 
 class KeyRules(Protocol):
@@ -101,7 +101,7 @@ class View:
         """The rulebook's, or else one that a master has typed."""
         if (own := self.key_rules.tables) and (meant := self.words.vocabulary.meaning(name, own.keys())):
             return own[meant]
-        return self.store.load(RollTable, f"table:{fold(name)}") if self.store.game().tables else None
+        return stored_table(self.store, name)
 
     # The thread
 

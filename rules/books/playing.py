@@ -15,6 +15,7 @@ from rules.books.scripting import CommandSurvey
 from rules.books.syntax import Affect, Await, Change, Hurt, Let, Turn
 from rules.books.values import Earlier
 from rules.fights import course, effects, turns, wounds
+from rules.fights.initiative import throw_of
 from rules.notation.syntax import Chain, Key, Node
 from rules.outcomes import Contest
 from rules.records import Bonus, Command, Sheet, Throw
@@ -57,7 +58,7 @@ def answer(book: Book, command: BookCommand, table: Table, args: Command) -> Con
 
 
 def _headline(roll: BookRoll) -> int:
-    """The number by which people remember one side of a contest: the last that is compared and given too."""
+    """The number by which people remember one side of a contest: the first that is compared and given too."""
     given = {figure.name: figure.value for figure in roll.parts[0].figures if not isinstance(figure.value, bool)}
     compared = [given[name] for name in roll.command.opposed if name in given]
     return next(iter(compared or given.values()), roll.rank[-1])
@@ -181,7 +182,6 @@ def initiative(book: Book, table: Table, sheet: Sheet) -> Callable[[], Throw]:
     def throw() -> Throw:
         run = Run(table)
         part = run.part(Part(None, ((None, Let("total", formula)),), ()))
-        faces = tuple((one.pool.sides, die.faces[0], die.value * die.kept) for _, one in part.dice for die in one.dice)
         terms = (("+", formula.first), *formula.rest) if isinstance(formula, Chain) else ()
         keys = [(sign, term) for sign, term in terms if isinstance(term, Key) and isinstance(term.value, int)]
         added = [
@@ -189,8 +189,6 @@ def initiative(book: Book, table: Table, sheet: Sheet) -> Callable[[], Throw]:
             for sign, key in keys
             if all(other in "+-" for other, _ in terms)
         ]
-        if rest := run.whole(Earlier("total")) - Throw(faces, tuple(added)).total:
-            added.append(Bonus(rest, source="rule"))
-        return Throw(faces, tuple(added), table.number, table.context.post)
+        return throw_of(table, (pool for _, pool in part.dice), added, run.whole(Earlier("total")))
 
     return throw

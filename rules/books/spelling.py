@@ -59,8 +59,11 @@ def as_typed(command: BookCommand, args: Mapping[str, Json]) -> list[str]:
     values = {name: str(value) for name, value in own_arguments(args).items() if value is not False}
     if targets := args.get("targets") or list(filter(None, [args.get("target")])):
         values["targets" if "targets" in args else "target"] = " ".join(f"{{{who}}}" for who in targets)
-    mods = [f"{one:+}" if isinstance(one, int) else one for one in args.get("mods", ())]
-    return [*_typed(command.takes, values), *mods]
+    return [*_typed(command.takes, values), *typed_modifiers(args)]
+
+
+def typed_modifiers(args: Mapping[str, Json]) -> list[str]:
+    return [f"{one:+}" if isinstance(one, int) else one for one in args.get("mods", ())]
 
 
 def answer_to(book: Book, name: str) -> str:

@@ -18,7 +18,7 @@ from rules.shelf import Shelf
 from rules.store import Records
 from rules.system import SHARED_OPTIONS, TABLE_MANNERS, HouseRule, Rules, Verb
 from rules.table import LARGEST, Table
-from rules.tables.model import RollTable
+from rules.tables.storing import stored_table
 from rules.vocabulary import Vocabulary, closest, fold
 
 LANGUAGES = {
@@ -100,7 +100,7 @@ def _check_option(
 
 def _as_dice(store: Records, name: str) -> int | None:
     """Any number will do for a table, as long as it can stand in a roll."""
-    table = store.load(RollTable, f"table:{fold(name)}")
+    table = stored_table(store, name)
     return 1 if table and table.numeric else None
 
 

@@ -6,10 +6,8 @@ from rules import notation
 from rules.limits import Limits
 from rules.odds.cost import BUDGET
 from rules.odds.explosions import depth_for_all_but
-from rules.odds.plain import Terms
+from rules.odds.plain import NEGLIGIBLE, Terms
 from rules.tables.model import RollTable
-
-_NEGLIGIBLE = Fraction(1, 10**7)
 
 
 def row_chances(table: RollTable, limits: Limits, added: int = 0) -> tuple[Fraction, ...] | None:
@@ -17,7 +15,7 @@ def row_chances(table: RollTable, limits: Limits, added: int = 0) -> tuple[Fract
     if table.roll is None:
         return None
     plan = notation.prepare(notation.restore(table.roll, limits), limits)
-    totals = Terms(depth_for_all_but(plan, _NEGLIGIBLE)).total(plan.formula.expression)
+    totals = Terms(depth_for_all_but(plan, NEGLIGIBLE)).total(plan.formula.expression)
     if totals.shape.cost > BUDGET / 10:
         return None
     weights = [0] * len(table.rows)

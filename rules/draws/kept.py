@@ -8,6 +8,7 @@ from rules.draws.checking import check_rows, circle_or_depth, named_in
 from rules.refusal import Refusal
 from rules.store import Records, Store
 from rules.tables.model import DEEPEST, RollTable
+from rules.tables.storing import store_table
 from rules.vocabulary import fold
 
 MOST_TABLES = 100
@@ -39,14 +40,15 @@ def put(store: Store, table: RollTable) -> None:
         if circle:
             raise Refusal("table-circle", table=table.name)
         raise Refusal("tables-too-deep", table=entries[name][0], limit=DEEPEST)
-    _save(store, entries, key, encode(table))
+    store_table(store, table.name, table)
+    _save(store, entries)
 
 
 def remove(store: Store, name: str) -> None:
-    _save(store, {key: entry for key, entry in _entries(store).items() if key != fold(name)}, fold(name), None)
+    store_table(store, name, None)
+    _save(store, {key: entry for key, entry in _entries(store).items() if key != fold(name)})
 
 
-def _save(store: Store, entries: Mapping[str, list[str]], key: str, text: str | None) -> None:
-    store.set(f"table:{key}", text)
+def _save(store: Store, entries: Mapping[str, list[str]]) -> None:
     store.set(_INDEX, encode(_Index(entries)))
     store.put_game(replace(store.game(), tables=len(entries)))

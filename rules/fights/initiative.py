@@ -1,11 +1,12 @@
 """Who acts first."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from rules import notation
+from rules.notation.results import RolledPool
 from rules.records import Bonus, Initiative, Sheet, Throw, Weapon
 from rules.table import Table
 
@@ -79,12 +80,14 @@ def _prepared(table: Table, sheet: Sheet, formula: str) -> Callable[[], Throw]:
 
 
 def _as_throw(table: Table, dice: Weapon, rolled: notation.Rolled) -> Throw:
-    """The keys of a sum keep their names. Whatever else the formula adds is one number."""
-    pools = rolled.throws[0].pools
-    faces = tuple((one.pool.sides, die.faces[0], die.value * die.kept) for one in pools for die in one.dice)
     terms = [] if re.search(r"[*/(]", dice.dice) else re.findall(r"([+-]?)\s*([^\s+-]+)", dice.dice)
     values = [(sign, key, dice.values.get(key)) for sign, key in terms]
     added = [Bonus(-value if sign == "-" else value, key, "sheet") for sign, key, value in values if type(value) is int]
-    if rest := rolled.total - Throw(faces, tuple(added)).total:
-        added.append(Bonus(rest, source="rule"))
-    return Throw(faces, tuple(added), table.number, table.context.post)
+    return throw_of(table, rolled.throws[0].pools, added, rolled.total)
+
+
+def throw_of(table: Table, pools: Iterable[RolledPool], keys: Sequence[Bonus], total: int) -> Throw:
+    """The keys of a sum keep their names. Whatever else the formula adds is one number."""
+    faces = tuple((one.pool.sides, die.faces[0], die.value * die.kept) for one in pools for die in one.dice)
+    rest = total - Throw(faces, tuple(keys)).total
+    return Throw(faces, (*keys, Bonus(rest, source="rule")) if rest else tuple(keys), table.number, table.context.post)

@@ -19,7 +19,7 @@ from rules.odds.spread import Spread, chained, constant, floored, picked, rounde
 
 #: How rare the chains are that a chart leaves out, and those that a figure which is not exact leaves out.
 _UNSEEN = Fraction(1, 10**4)
-_NEGLIGIBLE = Fraction(1, 10**7)
+NEGLIGIBLE = Fraction(1, 10**7)
 
 
 def ask(plan: Plan) -> Question:
@@ -75,7 +75,7 @@ def _questions(plan: Plan) -> Iterator[Question]:
     if exact is not None:
         yield _question(plan, max(exact, depth_for_all_but(plan, _UNSEEN)), exact=True)
     mean = None if plan.formula.comparison else _linear_mean(plan.formula.expression, mean_of_pool)
-    depth = depth_for_all_but(plan, _NEGLIGIBLE if mean is None else _UNSEEN)
+    depth = depth_for_all_but(plan, NEGLIGIBLE if mean is None else _UNSEEN)
     if 0 < depth <= DEEPEST:
         yield _question(plan, depth, exact=False)
     if mean is not None:

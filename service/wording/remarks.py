@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rules.books.spelling import typed_again
+from rules.books.spelling import typed_again, typed_modifiers
 from rules.outcomes import Remark
 from rules.records import Command
 from service.wording import book_refusals, campaigns, turns
@@ -74,15 +74,14 @@ def spelled(command: Command, scene: Scene) -> str:
     if command.get("do") == "roll":
         return scene.named(str(command["dice"]))
     if command.get("do") == "draw":
-        mods = (f"{one:+}" if isinstance(one, int) else one for one in command.get("mods", ()))
-        return scene.named(" ".join([native("draw", scene), command["name"], *mods]))
+        return scene.named(" ".join([native("draw", scene), command["name"], *typed_modifiers(command)]))
     if command.get("do") == "choose":
         return native("choose", scene)
     if scene.system.book and (typed := typed_again(scene.system.book, command)):
         return with_names(scene.named(native(typed, scene)), scene)
     first = [name for name in command if name == "value" or any(name in one.typed for one in wordings().values())]
     words = [_by_position(name, command[name], scene) for name in sorted(first, key=lambda name: name != "value")]
-    words += [f"{modifier:+}" if isinstance(modifier, int) else modifier for modifier in command.get("mods", ())]
+    words += typed_modifiers(command)
     for name, value in sorted(command.items()):
         if name == "vs":
             words.append(f"vs {value}")

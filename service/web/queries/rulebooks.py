@@ -8,7 +8,7 @@ from rules.editions import Installed
 from rules.store import Records
 from rules.system import System
 from rules.tables.model import RollTable
-from rules.vocabulary import fold
+from rules.tables.storing import stored_table
 from service.web.queries.games import OpenGame
 from service.web.queries.paging import Page
 
@@ -48,4 +48,4 @@ def table_names(opened: OpenGame) -> list[str]:
 
 
 def kept_table(opened: OpenGame, name: str) -> RollTable | None:
-    return Records(opened.stored).load(RollTable, f"table:{fold(name)}")
+    return stored_table(Records(opened.stored), name)
