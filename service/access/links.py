@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass
 
 from marshmallow import ValidationError
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from service import clock
 from service.access.members import ROLES, Member, find_member
@@ -71,9 +71,12 @@ def issue(
     return Issued(id, member, token, warning)
 
 
-def listed(connection: Connection, forum: ConnectedForum) -> list[AccessLink]:
+def listed(
+    connection: Connection, forum: ConnectedForum, *which: ColumnElement[bool], most: int | None = None
+) -> list[AccessLink]:
     """Newest first."""
-    rows = connection.execute(select(access_links).filter_by(forum=forum.name).order_by(access_links.c.id.desc()))
+    chosen = select(access_links).filter_by(forum=forum.name).where(*which)
+    rows = connection.execute(chosen.order_by(access_links.c.id.desc()).limit(most))
     return [
         AccessLink(
             row.id,

@@ -17,6 +17,7 @@ from service.delivery.outbox import retry_parked
 from service.intake.admission import name_key
 from service.log.forum_log import Forked
 from service.problems import DatabaseUnavailable, Problem
+from service.storage.tables import access_links
 from service.upkeep.timekeeping import dating_of
 from service.web.arguments import number_argument, text_argument
 from service.web.charts import face_chart
@@ -26,13 +27,19 @@ from service.web.once import lead_repeats_to
 from service.web.posting import typed
 from service.web.queries.forums import health_of, parked_replies, postponed_replies, reply_state
 from service.web.queries.games import public_games
+from service.web.queries.paging import first_of
 from service.web.queries.places import games_to_choose
 from service.web.queries.rolls import FLAGS, all_rolls, list_rolls
 from service.web.roll_filter import given_filters, players_meant, read_filter
 from service.web.spreadsheet import as_csv
+from service.web.titles import fetch_titles
 from service.web.visitor import require_admin
 
 blueprint = Blueprint("console", __name__, url_prefix="/console/<word:forum>")
+
+LINKS_A_PAGE = 50
+#: Of the table by player, which has one for each size of die.
+DICE_ROWS_A_PAGE = 100
 
 
 @blueprint.get("/")
@@ -41,11 +48,13 @@ def rolls(forum: str) -> str:
     with current_service().database.read() as connection:
         which = read_filter(connection, admin.forum)
         listed = list_rolls(connection, which, before=number_argument("before"))
+        offered = games_to_choose(connection, public_games(admin.forum), which.game)
+        fetch_titles(connection, forum, offered.items)
         return render_template(
             "console_rolls.html",
             admin=admin,
             rolls=listed,
-            games=games_to_choose(connection, public_games(admin.forum), which.game),
+            games=offered,
             chosen=which.game,
             meant=players_meant(connection, admin.forum),
             shared=shared_names(connection, forum, (roll.origin.name for roll in listed.items if roll.origin)),
@@ -83,7 +92,7 @@ def log(forum: str) -> Response:
 
 @blueprint.get("/dice")
 def dice(forum: str) -> str:
-    admin, player = _admin(forum), text_argument("player")
+    admin, player, skipped = _admin(forum), text_argument("player"), number_argument("rows") or 0
     with current_service().database.read() as connection:
         counted = samples(connection, forum)
         meant = players_meant(connection, admin.forum)
@@ -105,7 +114,8 @@ def dice(forum: str) -> str:
         answer=answer(charted if player else counted, names),
         is_unusual=any(sample.fit.oddity for sample in (charted if player else counted)),
         histograms=[(sample, face_chart(sample.histogram)) for sample in charted],
-        by_player=[] if player and charted else by_player,
+        by_player=first_of([] if player and charted else by_player[skipped:], DICE_ROWS_A_PAGE),
+        skipped=skipped,
     )
 
 
@@ -167,15 +177,15 @@ def issue(forum: str) -> ResponseReturnValue:
 def revoke(forum: str, id: int) -> ResponseReturnValue:
     admin, database = _keeper(forum), current_service().database
     with database.read() as connection:
-        listed = links.listed(connection, admin.forum)
-    doors = [link for link in listed if link.member.is_admin and not link.api_only and not link.revoked_at]
+        listed = links.listed(connection, admin.forum, access_links.c.role == "admin")
+    doors = [link for link in listed if not link.api_only and not link.revoked_at]
     own = next((link for link in doors if link.id == id and link.member.person == admin.person), None)
     if own and not request.form.get("sure"):
         return render_template("console_revoke.html", admin=admin, link=own, is_last=len(doors) == 1)
     with database.write() as connection:
         if not links.revoke(connection, admin.forum, id):
             abort(404)
-    return redirect(url_for(".access", forum=forum), 303)
+    return redirect(url_for(".access", forum=forum, before=number_argument("before")), 303)
 
 
 def _admin(forum: str) -> Member:
@@ -190,12 +200,14 @@ def _keeper(forum: str) -> Member:
 
 
 def _access_page(admin: Member, issued: links.Issued | None = None, secret: str = "", problem: str = "") -> str:
+    before = number_argument("before")
     with current_service().database.read() as connection:
-        listed = links.listed(connection, admin.forum)
+        older = [access_links.c.id < before] if before else []
+        listed = links.listed(connection, admin.forum, *older, most=LINKS_A_PAGE + 1)
     return render_template(
         "console_access.html",
         admin=admin,
-        links=listed,
+        links=first_of(listed, LINKS_A_PAGE),
         roles=ROLES,
         issued=issued,
         secret=secret,

@@ -1,7 +1,9 @@
 """What the pages call games, fights' states and a roll's flags."""
 
+from collections.abc import Iterable
+
 from flask import g
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from service.config.model import PRACTICE
 from service.kinds import Scope
@@ -67,12 +69,25 @@ def _private_title(game: ListedGame) -> str | None:
 
 def stored_title(forum: str, thread: str, *, private: bool) -> str | None:
     """Read once for a page, however often it names the thread."""
-    titles: dict[tuple[str, str, bool], str | None] = g.setdefault("thread_titles", {})
+    titles = _read_titles()
     if (forum, thread, private) not in titles:
         with current_service().database.read() as connection:
             stored = select(threads.c.title).filter_by(forum=forum, thread_id=thread, private=private)
             titles[forum, thread, private] = connection.scalar(stored)
     return titles[forum, thread, private]
+
+
+def fetch_titles(connection: Connection, forum: str, games: Iterable[ListedGame]) -> None:
+    """Reads in one query what `game_title` would read one by one, for a long list."""
+    wanted = [game.scope_id for game in games if game.scope == "thread"]
+    stored = select(*threads.c["thread_id", "title"]).filter_by(forum=forum, private=False)
+    found = {row.thread_id: row.title for row in connection.execute(stored.where(threads.c.thread_id.in_(wanted)))}
+    _read_titles().update({(forum, thread, False): found.get(thread) for thread in wanted})
+
+
+def _read_titles() -> dict[tuple[str, str, bool], str | None]:
+    titles: dict[tuple[str, str, bool], str | None] = g.setdefault("thread_titles", {})
+    return titles
 
 
 def _titled(scope: Scope, id: str) -> str:

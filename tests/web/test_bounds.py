@@ -10,10 +10,10 @@ from sqlalchemy import event
 
 from rules import codec
 from service.storage.tables import entries
-from service.web import fight_story
+from service.web import console, fight_story
 from tests.support.crowds import copy_characters, copy_exchanges
 from tests.support.duels import fight_duel
-from tests.support.visitors import Visitor, words
+from tests.support.visitors import Visitor, issue, words
 
 
 def cost_of(harness, monkeypatch, ask):
@@ -144,3 +144,34 @@ def test_a_receipt_has_the_latest_edits_and_leads_to_the_others(forum, visit, ed
         found |= {int(number) for number in re.findall(r"version-(\d+)-", json.dumps(answer.json["later"]))}
         address = answer.headers.get("Link", "<")[1:].partition(">")[0]
     assert found == set(range(edits))
+
+
+def test_every_link_is_on_some_page_of_the_console_and_one_is_revoked_where_it_stands(forum, visit, monkeypatch):
+    monkeypatch.setattr(console, "LINKS_A_PAGE", 4)
+    admin = visit().enter("admin", "root")
+    for number in range(9):
+        issue(forum, "player", f"user{number}")
+    pages = list(followed(admin, "/console/main/access", "Earlier links"))
+    shown = [[int(id) for id in re.findall(r"Revoke link (\d+)", page)] for page in pages]
+    assert shown == [[10, 9, 8, 7], [6, 5, 4, 3], [2, 1]]
+    answer = admin.post(unescape(re.search(r'action="([^"]*/5/revoke[^"]*)"', pages[1])[1]))
+    assert re.findall(r"Revoke link (\d+)", answer.text) == ["6", "4", "3"]
+
+
+def test_every_players_dice_are_on_some_page_of_the_console(forum, visit, monkeypatch):
+    monkeypatch.setattr(console, "DICE_ROWS_A_PAGE", 4)
+    for number in range(5):
+        forum.roll("1d6+1d8", by=f"user{number}")
+    pages = followed(visit().enter("admin", "root"), "/console/main/dice", "More players")
+    rows = [re.findall(r">user(\d)</\w+></td>\s*<td>(d\d)", page) for page in pages]
+    assert list(map(len, rows)) == [4, 4, 2]
+    assert [row for page in rows for row in page] == [(str(number), die) for number in range(5) for die in ("d6", "d8")]
+
+
+def test_the_consoles_choice_of_games_takes_no_query_for_each(forum, visit, monkeypatch):
+    admin, queries = visit().enter("admin", "root"), []
+    for threads in (range(3), range(3, 30)):
+        for thread in threads:
+            forum.roll("status", thread=str(thread), by=f"user{thread}", thread_title=f"Tale {thread}")
+        queries.append(cost_of(forum, monkeypatch, lambda: admin.get("/console/main/"))[1])
+    assert queries[0] == queries[1] and ">Tale 29</option>" in admin.page("/console/main/")

@@ -1,6 +1,6 @@
 """A page of a list. The next one starts from its last item, so nothing is counted and no row is skipped over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -18,3 +18,7 @@ class Page(Generic[Item]):
 def page_of(connection: Connection, query: Select[Any], size: int, read: Callable[[Row[Any]], Item]) -> Page[Item]:
     rows = connection.execute(query.limit(size + 1)).all()
     return Page([read(row) for row in rows[:size]], more=len(rows) > size)
+
+
+def first_of(items: Sequence[Item], size: int) -> Page[Item]:
+    return Page(list(items[:size]), more=len(items) > size)
