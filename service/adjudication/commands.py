@@ -34,14 +34,11 @@ from service.stored_game import Poster, StoredGame
 from service.wording.reply import Answer
 
 MINUTE = 60 * clock.SECOND
-_RECENT_COMMANDS = Prepared(
-    select(func.count()).where(
-        entries.c.person == bindparam("person"),
-        entries.c.at > bindparam("start"),
-        entries.c.at <= bindparam("end"),
-        entries.c.counted,
-    )
+_RECENT = select(func.count()).where(
+    entries.c.person == bindparam("person"), entries.c.at > bindparam("start"), entries.c.at <= bindparam("end")
 )
+_RECENT_ENTRIES = Prepared(_RECENT)
+_RECENT_COMMANDS = Prepared(_RECENT.where(entries.c.counted))
 
 
 class Commands:
@@ -162,9 +159,12 @@ class Commands:
         if policy.chain and waiting.declaration is None:
             return dict.fromkeys(range(count), ServiceRefusal("from-the-future"))
         window = {"person": waiting.person, "start": waiting.at - MINUTE, "end": waiting.at}
-        recent = _RECENT_COMMANDS.scalar(self._connection, window)
-        recent += sum(waiting.at - MINUTE < at <= waiting.at for at in self._times[waiting.person])
-        allowed = max(0, limits.commands_per_minute - recent)
+        uncommitted = sum(waiting.at - MINUTE < at <= waiting.at for at in self._times[waiting.person])
+        room = limits.commands_per_minute - uncommitted
+        # The index alone gives this count, and as a rule it settles the matter.
+        if _RECENT_ENTRIES.scalar(self._connection, window) + count <= room:
+            return {}
+        allowed = max(0, room - _RECENT_COMMANDS.scalar(self._connection, window))
         return dict.fromkeys(range(allowed, count), ServiceRefusal("too-fast", limit=limits.commands_per_minute))
 
 

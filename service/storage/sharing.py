@@ -14,6 +14,8 @@ from service.storage.prepared import Prepared
 Result = TypeVar("Result")
 
 _SAVEPOINT = Prepared(text("SAVEPOINT shared"))
+# While savepoints pile up, SQLite keeps the pages of each, and soon does so in a temporary file.
+_RELEASE = Prepared(text("RELEASE shared"))
 
 
 @dataclass(slots=True)
@@ -80,3 +82,4 @@ def _do(connection: Connection, request: _Request, alone: bool) -> None:
     except Exception as error:
         connection.exec_driver_sql("ROLLBACK TO shared")
         request.error = error
+    _RELEASE.run(connection, {})
