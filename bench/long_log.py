@@ -1,9 +1,12 @@
 """A log of 100,000 rolls: what a post, a receipt and the console cost beside a tenth of it, and `verify`."""
 
 import json
+import os
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
@@ -33,7 +36,8 @@ ROLLS = 100_000
 #: Each has a tenth of the rolls.
 GAMES = 10
 SAMPLES = 200
-BARE_PROOFS = 4_000
+#: `verify` is paused after each turn, while so many bare proofs are checked.
+TURN_SECONDS, BARE_PROOFS = 0.5, 200
 
 
 class Grown:
@@ -110,29 +114,50 @@ def _verifying(installation: Installation) -> Iterator[Figure]:
         command = ["rollwarden", "export", "--forum", "main"]
         subprocess.run(command, cwd=installation.folder, env=installation.env, stdout=file, check=True)
     key = installation.succeed("key", "--forum", "main").strip()
-    bare_before = _bare_rate(export)
-    start, peak = time.perf_counter(), 0.0
-    process = installation.start("rollwarden", "verify", str(export), "--key", key)
-    while process.poll() is None:
-        peak = max(peak, resident_megabytes(process.pid))
-        time.sleep(0.1)
-    rate = ROLLS / (time.perf_counter() - start)
+    proofs = _proofs_in(export)
+    verifying = bare = peak = 0.0
+    turns, start = 0, time.perf_counter()
+    command = ["rollwarden", "verify", str(export), "--key", key]
+    with subprocess.Popen(command, env=installation.env, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        # The two take turns, so that a slow spell of the machine falls on both.
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(TURN_SECONDS)
+            verifying += time.perf_counter() - start
+            if process.returncode is not None:
+                break
+            with _paused(process.pid):
+                peak = max(peak, resident_megabytes(process.pid))
+                bare, turns = bare + _seconds_for(proofs), turns + 1
+            start = time.perf_counter()
     if process.returncode:
-        raise RuntimeError(installation.output)
-    bare = (bare_before + _bare_rate(export)) / 2
+        raise RuntimeError(f"verify ended with {process.returncode}")
+    rate, bare = ROLLS / verifying, turns * BARE_PROOFS / bare
     yield Figure(f"verify on {ROLLS:,} rolls beside bare proofs", "rolls/s", rate, bare, at_least=1.2)
     yield Figure("verify, all its processes at their peak", "MB", peak, at_most=200)
 
 
-def _bare_rate(export: Path) -> float:
+@contextmanager
+def _paused(group: int) -> Iterator[None]:
+    os.killpg(group, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.killpg(group, signal.SIGCONT)
+
+
+def _proofs_in(export: Path) -> list[tuple[bytes, bytes, bytes]]:
     with export.open() as lines:
         policy, *rolls = (json.loads(line)["record"]["body"] for line in islice(lines, BARE_PROOFS + 1))
     key = bytes.fromhex(policy["vrf_key"])
-    claims = [
-        (roll_input(policy["realm"], roll["post"], roll["time"], roll["slot"]), bytes.fromhex(roll["proof"]))
+    return [
+        (key, roll_input(policy["realm"], roll["post"], roll["time"], roll["slot"]), bytes.fromhex(roll["proof"]))
         for roll in rolls
     ]
+
+
+def _seconds_for(proofs: list[tuple[bytes, bytes, bytes]]) -> float:
     start = time.perf_counter()
-    for alpha, proof in claims:
-        vrf.verify(key, alpha, proof)
-    return len(claims) / (time.perf_counter() - start)
+    for proof in proofs:
+        vrf.verify(*proof)
+    return time.perf_counter() - start

@@ -24,7 +24,7 @@ from service.web.app import make_app
 
 #: What is taken for usual: of a fight, of a game, of a practice thread, and of one post.
 EXCHANGES, CHARACTERS, POSTS, EDITS = 30, 30, 15, 3
-SAMPLES = 9
+SAMPLES = 25
 
 
 class Site:

@@ -14,7 +14,7 @@ from tests.support.waiting import wait_for
 
 BURST = 1_000
 WARM_UP = 50
-ROUNDS = 3
+ROUNDS = 5
 IDLE_POSTS = 25
 
 
