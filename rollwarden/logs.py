@@ -29,8 +29,6 @@ def start_logging() -> None:
     level = os.environ.get("ROLLWARDEN_LOG_LEVEL", "INFO").strip().upper()
     if level not in _LEVELS:
         raise Problem(f"ROLLWARDEN_LOG_LEVEL: must be one of {', '.join(_LEVELS)}.")
-    # A line names no thread or process.
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     # The libraries stay at WARNING: below it they log addresses, which may hold passwords and receipts' tokens.
