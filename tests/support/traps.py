@@ -29,7 +29,7 @@ STEPS = {
     "rolled": ("service.adjudication.judge:Judge.judge", "after"),
     "logged-uncommitted": ("service.adjudication.inbox:record", "after"),
     "logged": ("service.adjudication.inbox:_adjudicate_games", "after"),
-    "signed-uncommitted": ("service.delivery.outbox:_with_evidence", "after"),
+    "signed-uncommitted": ("service.log.forum_log:ForumLog.checkpoint_for_reply", "after"),
     "claimed": ("service.delivery.sending:_send", "before"),
     "sent": ("service.delivery.sending:_send", "after"),
     "settled-uncommitted": ("service.delivery.sending:settle", "after"),
