@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import pytest
 
+from service.storage.packed import unpack
 from tests.plugins.test_core import REPLY
 from tests.support.boards import named_boards
 from tests.support.boards.browsing import Visitor, words
@@ -79,8 +80,12 @@ class Table:
         return self.board.open("ana", f"Evening {secrets.token_hex(4)}", "The fire is low.")[0]
 
 
+def results(reply):
+    return json.loads(unpack(reply["results"]))
+
+
 def result(reply):
-    (only,) = json.loads(reply["results"])
+    (only,) = results(reply)
     assert only["status"] == "ok", only
     return only
 
@@ -110,7 +115,7 @@ def test_doctor_finds_the_plugin_its_bot_and_an_empty_queue(table):
 def test_a_duel_reaches_its_verdict_through_an_edit_a_deletion_and_an_outage(table):
     board = table.board
     thread, first = board.open("ana", "Steel & <smoke>", f"Mario bows. [roll]game duello[/roll] {secrets.token_hex(2)}")
-    assert json.loads(table.answer(first)["results"])[0]["status"] == "refused"
+    assert results(table.answer(first))[0]["status"] == "refused"
     table.roll("admin", thread, "game duello", "A duel, then.")
     table.roll("ana", thread, "sheet Mario dex=20 hp=50 weapon=1d6", "Mario draws.")
     table.roll("ben", thread, "sheet Luigi dex=20 hp=50 weapon=1d6", "So does Luigi.")
@@ -219,7 +224,7 @@ def test_a_moderators_edit_is_known_as_theirs(table):
     thread = table.thread()
     post = table.board.reply("ben", thread, "No dice yet.")
     table.board.edit("admin", thread, post, "No dice yet. [roll]1d20[/roll]")
-    assert json.loads(table.answer(post)["results"])[0]["status"] == "refused"
+    assert results(table.answer(post))[0]["status"] == "refused"
     table.board.edit("ben", thread, post, "No dice yet. [roll]1d8[/roll]")
     assert result(table.answer(post, 2))["command"] == "1d8"
 
