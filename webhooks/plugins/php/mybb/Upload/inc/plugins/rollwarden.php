@@ -65,6 +65,12 @@ function rollwarden_plugin(): Plugin
 
 function rollwarden_install(): void
 {
+    global $db;
+    if ($db->type === 'sqlite') {
+        flash_message('Rollwarden was not installed: it needs a board on MySQL, MariaDB or PostgreSQL. On SQLite, MyBB
+            gives the numbers of purged posts to new ones, which would pass for edits and get no dice.', 'error');
+        admin_redirect('index.php?module=config-plugins');
+    }
     rollwarden_plugin()->install();
 }
 

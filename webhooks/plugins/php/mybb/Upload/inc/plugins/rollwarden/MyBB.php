@@ -196,6 +196,10 @@ final class MyBB implements Board
     {
         global $db;
         $result = $db->write_query($sql, 1);
+        // The pgsql driver gives a result even for a failure.
+        if ($db->type === 'pgsql' && $db->error_string($result)) {
+            throw new \RuntimeException($db->error_string($result));
+        }
         if (!$result) {
             throw new \RuntimeException((string) $db->error_string());
         }
