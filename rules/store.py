@@ -89,9 +89,6 @@ class Records:
     def roll(self, number: int) -> Roll:
         return self._need(Roll, f"roll:{number}")
 
-    def some_rolls(self, numbers: Iterable[int]) -> list[Roll]:
-        return self._all(Roll, [f"roll:{number}" for number in numbers])
-
     def closed_rolls(self) -> ClosedRolls:
         return self.load(ClosedRolls, "closed") or ClosedRolls()
 

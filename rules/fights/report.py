@@ -95,9 +95,11 @@ class Report:
 def report_of(store: Store, fight: Fight) -> Report:
     opening, lines, events = store.opening(fight.number), lines_of(store, fight), store.events(fight)
     exchanges = [line.exchange for line in lines]
-    rolled = {place: event.roll for place, event in enumerate(events) if event.kind == "roll" and event.roll}
-    rolls = dict(zip(rolled, store.some_rolls(rolled.values()), strict=True))
-    entries: list[Line | Aside] = [*lines, *(Aside(event, rolls.get(place)) for place, event in enumerate(events))]
+    store.expect(f"roll:{event.roll}" for event in events if event.roll)
+    entries: list[Line | Aside] = list(lines)
+    entries += [
+        Aside(event, store.roll(event.roll) if event.kind == "roll" and event.roll else None) for event in events
+    ]
     entries.sort(key=lambda entry: entry.exchange.number if isinstance(entry, Line) else entry.event.after)
     points = (
         *early_falls(lines),
