@@ -13,7 +13,7 @@ from service.running import ConnectedForum, Service
 from service.storage.tables import BUSY_THREAD, fights, games, inbox, states
 from service.stored_game import StoredGame
 from service.web.queries.games import BUSY_THREADS, ListedGame, busy_threads
-from service.web.queries.paging import Page
+from service.web.queries.paging import Page, first_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ def longest_waits(
         if since is not None:
             busy.append(BusyThread(game, thread, since))
     later = sorted((one for one in busy if after is None or one.place > after), key=lambda one: one.place)
-    return Page(later[:BUSY_THREADS], more=len(later) > BUSY_THREADS)
+    return first_of(later, BUSY_THREADS)
 
 
 def has_unplayed(connection: Connection, game: str) -> bool:
